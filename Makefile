@@ -1,0 +1,123 @@
+# make            build/ulpscope
+# make report     measure the core group and write build/report/index.html
+# make test       all tests that need no GPU; SANITIZE=1 runs them under ASan and UBSan
+# make gpu-test   the tests that need a GPU
+# make dist       a relocatable tarball for a GPU node without a network
+# make lint       clang-format, clang-tidy and shellcheck
+#
+# Each target first installs what it lacks (scripts/setup).
+
+VERSION := 0.1.0
+BUILD := build$(if $(SANITIZE),/sanitize)
+CFLAGS ?= -O2 -g
+# A -j on the command line takes precedence.
+MAKEFLAGS += --no-builtin-rules -j$(shell nproc)
+
+# Packages beyond the build's own, by goal.
+NEEDS := $(if $(filter report test,$(MAKECMDGOALS)),plots) \
+         $(if $(filter test gpu-test dist lint,$(MAKECMDGOALS)),tests) \
+         $(filter lint,$(MAKECMDGOALS))
+
+ifneq ($(MAKECMDGOALS),clean)
+CUDA_ROOT := $(shell CUDA_HOME='$(CUDA_HOME)' scripts/setup $(NEEDS))
+ifneq ($(.SHELLSTATUS),0)
+$(error set-up failed; see the message above)
+endif
+PACKAGES := glib-2.0 jansson mpfr sleef
+PACKAGE_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
+LDLIBS := $(shell pkg-config --libs $(PACKAGES)) -lm -ldl
+endif
+
+SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
+WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wdouble-promotion -Wformat=2 -Wundef -Wvla \
+            -Wstrict-prototypes -Wmissing-prototypes $(if $(WERROR),-Werror)
+# The error bounds of the reference and the emulator's results assume that each operation rounds as
+# written, so these come after the user's CFLAGS.
+ARITHMETIC := -fno-fast-math -ffp-contract=off -fno-math-errno -fno-trapping-math
+SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -I. $(PACKAGE_FLAGS) \
+                $(if $(filter-out /usr,$(CUDA_ROOT)),-isystem '$(CUDA_ROOT)/include') \
+                -DULPSCOPE_VERSION='"$(VERSION)"' -DBUILD_CUDA_ROOT='"$(CUDA_ROOT)"'
+COMPILE = $(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(ARITHMETIC) $(SANITIZERS) \
+          -fopenmp -fPIC -fvisibility=hidden -fno-strict-aliasing -MMD -MP
+# An old-style RPATH also covers the libraries' own dependencies, which `make dist` relies on.
+LINK = $(CC) $(SANITIZERS) -fopenmp $(LDFLAGS) -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../lib'
+
+ISAS := baseline $(if $(findstring x86_64,$(shell $(CC) -dumpmachine)),avx2 avx512)
+FLAGS_avx2 := -mavx2 -mfma
+FLAGS_avx512 := $(FLAGS_avx2) -mavx512f -mavx512dq -mavx512bw -mavx512vl -mprefer-vector-width=512
+
+SOURCES := $(wildcard base/*.c reference/*.c reports/*.c harness/*/*.c)
+SIMD := $(filter %.simd.c,$(SOURCES))
+EMBEDDED := $(sort $(wildcard kernels/*.* kernels/ops/*.ini reports/*.css))
+MAIN := $(BUILD)/harness/cli/main.o
+OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(SIMD),$(SOURCES))) $(BUILD)/embedded_files.o \
+           $(foreach isa,$(ISAS),$(SIMD:%.simd.c=$(BUILD)/%.$(isa).o))
+LIBRARY := $(BUILD)/libulpscope.a
+
+TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/test_*.c))
+TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
+STAND_IN := $(BUILD)/tests/stand_in/libcuda.so.1
+GPU_TEST := $(BUILD)/tests/gpu_test
+
+.PHONY: all report test gpu-test dist lint clean
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/ulpscope
+
+report: $(BUILD)/ulpscope
+	$< run core --json $(BUILD)/results.json
+	$< report $(BUILD)/results.json -o $(BUILD)/report
+
+test: $(BUILD)/ulpscope $(TESTS) $(STAND_IN) $(GPU_TEST)
+	@scripts/run-tests $(TESTS)
+
+gpu-test: $(GPU_TEST)
+	@$<
+
+dist: $(BUILD)/ulpscope $(GPU_TEST)
+	@scripts/dist $(BUILD)/ulpscope-$(VERSION)-$(shell uname -m) $^
+
+LINTED := $(SOURCES) $(wildcard tests/*.c tests/*/*.c)
+lint: $(LINTED:%=tidy/%)
+	clang-format --dry-run --Werror $(LINTED) $(wildcard */*.h */*/*.h kernels/*.c kernels/*.cu)
+	shellcheck scripts/* .ci/run
+
+tidy/%: %
+	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) -DISA=baseline -fno-caret-diagnostics
+
+clean:
+	rm -rf build
+
+$(BUILD)/ulpscope: $(MAIN) $(LIBRARY)
+	@echo "link $@"
+	@$(LINK) -o $@ $^ $(LDLIBS)
+
+$(LIBRARY): $(filter-out $(MAIN),$(OBJECTS))
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(TESTS) $(GPU_TEST): %: %.o $(TEST_SUPPORT) $(LIBRARY)
+	@$(LINK) -o $@ $^ $(LDLIBS) -lcmocka
+
+$(STAND_IN): $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/stand_in/*.c)) $(LIBRARY)
+	@$(LINK) -shared -o $@ $^ $(LDLIBS)
+
+$(BUILD)/%.o: %.c Makefile
+	@echo "compile $<"
+	@mkdir -p $(@D)
+	@$(COMPILE) -c -o $@ $<
+
+define SIMD_RULE
+$(BUILD)/%.$(1).o: %.simd.c Makefile
+	@echo "compile $$< for $(1)"
+	@mkdir -p $$(@D)
+	@$$(COMPILE) $(if $(SANITIZE),,-O3) $(FLAGS_$(1)) -DISA=$(1) -c -o $$@ $$<
+endef
+$(foreach isa,$(ISAS),$(eval $(call SIMD_RULE,$(isa))))
+
+$(BUILD)/embedded_files.o: scripts/embed $(EMBEDDED) kernels/ops
+	@mkdir -p $(@D)
+	@scripts/embed $(EMBEDDED) | $(CC) -I. -fPIC -x c -c -o $@ -
+
+-include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)

@@ -1,0 +1,130 @@
+#include "harness/catalog/catalog.h"
+
+#include "base/embedded.h"
+
+static const char built_in[] = "kernels/ops/";
+
+GStrv catalog_aliases(const json_t *stanza) {
+    const char *aliases = json_text(stanza, "aliases");
+    return g_regex_split_simple("[,\\s]+", aliases ? aliases : "", 0, 0);
+}
+
+static bool claim(json_t *owners, const char *name, json_t *stanza, GError **error) {
+    const json_t *owner = json_object_get(owners, name);
+    if (owner)
+        return fail(error, "%s: the name '%s' is already used at %s", json_text(stanza, "origin"),
+                    name, json_text(owner, "origin"));
+    json_object_set(owners, name, stanza);
+    return true;
+}
+
+/* Maps each name and alias to its stanza. */
+static json_t *index_names(const json_t *catalog, GError **error) {
+    g_autoptr(json_t) owners = json_object();
+    for (size_t i = 0; i < json_array_size(catalog); i++) {
+        json_t *stanza = json_array_get(catalog, i);
+        if (!claim(owners, json_text(stanza, "name"), stanza, error))
+            return NULL;
+        g_auto(GStrv) aliases = catalog_aliases(stanza);
+        for (char **alias = aliases; *alias; alias++)
+            if (!claim(owners, *alias, stanza, error))
+                return NULL;
+    }
+    return g_steal_pointer(&owners);
+}
+
+json_t *catalog_load(char *const *paths, GError **error) {
+    g_autoptr(json_t) catalog = json_array();
+    for (const EmbeddedFile *file = embedded_files; file->path; file++) {
+        if (!g_str_has_prefix(file->path, built_in))
+            continue;
+        g_autoptr(json_t) stanzas = stanzas_parse(file->path, file->text, error);
+        if (!stanzas)
+            return NULL;
+        for (size_t i = 0; i < json_array_size(stanzas); i++)
+            json_object_set_new(json_array_get(stanzas, i), "built_in", json_true());
+        json_array_extend(catalog, stanzas);
+    }
+    for (char *const *path = paths; path && *path; path++) {
+        g_autoptr(json_t) stanzas = stanzas_read(*path, error);
+        if (!stanzas)
+            return NULL;
+        json_array_extend(catalog, stanzas);
+    }
+    g_autoptr(json_t) owners = index_names(catalog, error);
+    return owners ? g_steal_pointer(&catalog) : NULL;
+}
+
+/* Edits between two words, with a swap of neighbours as one. Long words are cut short. */
+static size_t distance(const char *a, const char *b) {
+    enum { LONGEST = 32 };
+    size_t rows = strnlen(a, LONGEST);
+    size_t columns = strnlen(b, LONGEST);
+    size_t edits[LONGEST + 1][LONGEST + 1];
+    for (size_t i = 0; i <= rows; i++) {
+        for (size_t j = 0; j <= columns; j++) {
+            size_t best = i + j;
+            if (i > 0 && j > 0) {
+                bool differ = g_ascii_tolower(a[i - 1]) != g_ascii_tolower(b[j - 1]);
+                best = MIN(MIN(edits[i - 1][j], edits[i][j - 1]) + 1, edits[i - 1][j - 1] + differ);
+            }
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                best = MIN(best, edits[i - 2][j - 2] + 1);
+            edits[i][j] = best;
+        }
+    }
+    return edits[rows][columns];
+}
+
+static const char *nearest_name(json_t *owners, const char *wanted) {
+    const char *nearest = "all";
+    const char *name;
+    json_t *stanza;
+    json_object_foreach(owners, name, stanza) {
+        const char *candidates[] = {name, json_text(stanza, "group")};
+        for (size_t i = 0; i < G_N_ELEMENTS(candidates); i++)
+            if (distance(wanted, candidates[i]) < distance(wanted, nearest))
+                nearest = candidates[i];
+    }
+    return nearest;
+}
+
+/* `chosen` is an object keyed by name, which keeps the first of repeated stanzas in its place. */
+static bool choose(json_t *chosen, const json_t *catalog, json_t *owners, const char *name,
+                   GError **error) {
+    const json_t *named = json_object_get(owners, name);
+    bool found = false;
+    for (size_t i = 0; i < json_array_size(catalog); i++) {
+        json_t *stanza = json_array_get(catalog, i);
+        if (named ? stanza == named
+                  : g_str_equal(name, "all") || g_str_equal(name, json_text(stanza, "group"))) {
+            json_object_set(chosen, json_text(stanza, "name"), stanza);
+            found = true;
+        }
+    }
+    return found || fail(error, "unknown op '%s'; did you mean '%s'? `ulpscope list` shows all",
+                         name, nearest_name(owners, name));
+}
+
+json_t *catalog_select(const json_t *catalog, char *const *names, GError **error) {
+    g_autoptr(json_t) owners = index_names(catalog, error);
+    g_autoptr(json_t) chosen = json_object();
+    for (char *const *name = names; *name; name++)
+        if (!choose(chosen, catalog, owners, *name, error))
+            return NULL;
+    for (size_t i = 0; !*names && i < json_array_size(catalog); i++) {
+        json_t *stanza = json_array_get(catalog, i);
+        if (!json_flag(stanza, "built_in"))
+            json_object_set(chosen, json_text(stanza, "name"), stanza);
+    }
+    if (json_object_size(chosen) == 0 && !choose(chosen, catalog, owners, "core", error))
+        return NULL;
+
+    json_t *stanzas = json_array();
+    const char *name;
+    json_t *stanza;
+    json_object_foreach(chosen, name, stanza) {
+        json_array_append(stanzas, stanza);
+    }
+    return stanzas;
+}

@@ -1,0 +1,15 @@
+/* Reads ops files: `[name]` headers, `key = value` lines, and comments that start with # or ;.
+ *
+ * A stanza is a JSON object of strings: its keys, with "name", "group" and "origin" (file:line)
+ * added. That is also the form in which it travels to the worker. GKeyFile is not used because it
+ * merges repeated names and keys silently, and reports no line numbers. */
+#pragma once
+
+#include "base/error.h"
+#include "base/json.h"
+
+enum { STANZA_MAX_FILE_BYTES = 1 << 20 };
+
+/* Gives an array of stanzas, or NULL. Their group is the file's name without its extension. */
+json_t *stanzas_parse(const char *path, const char *text, GError **error);
+json_t *stanzas_read(const char *path, GError **error);

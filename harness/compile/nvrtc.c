@@ -1,0 +1,173 @@
+#include "harness/compile/nvrtc.h"
+
+#include "base/library.h"
+#include "harness/compile/cache.h"
+#include "harness/compile/source.h"
+
+#include <dlfcn.h>
+#include <glob.h>
+#include <nvrtc.h>
+#include <sys/stat.h>
+
+// clang-format off
+#define NVRTC_FUNCTIONS(X) \
+    X(nvrtcVersion) X(nvrtcGetErrorString) X(nvrtcGetNumSupportedArchs) X(nvrtcGetSupportedArchs) \
+    X(nvrtcCreateProgram) X(nvrtcDestroyProgram) X(nvrtcCompileProgram) \
+    X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) X(nvrtcGetPTXSize) X(nvrtcGetPTX) \
+    X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN)
+// clang-format on
+
+static struct {
+    NVRTC_FUNCTIONS(LIBRARY_MEMBER)
+} nvrtc;
+
+static Toolkit toolkit;
+
+static bool check(nvrtcResult result, GError **error) {
+    return result == NVRTC_SUCCESS || fail(error, "NVRTC: %s", nvrtc.nvrtcGetErrorString(result));
+}
+
+/* Opens the first file in the toolkit that matches a pattern. */
+static void *open_in(const char *root, const char *name) {
+    g_autofree char *pattern = g_strdup_printf("%s/{lib64,lib}/%s", root, name);
+    glob_t found;
+    void *library = NULL;
+    if (glob(pattern, GLOB_BRACE, NULL, &found) == 0)
+        library = dlopen(found.gl_pathv[0], RTLD_LAZY);
+    globfree(&found);
+    return library;
+}
+
+static void *open_toolkit_at(const char *root) {
+    void *library = root ? open_in(root, "libnvrtc.so*") : NULL;
+    /* NVRTC opens this by its bare name, which finds it only if it is loaded or on the path. */
+    if (library)
+        open_in(root, "libnvrtc-builtins.so*");
+    return library;
+}
+
+static void *find_library(GError **error) {
+    const char *home = g_getenv("CUDA_HOME");
+    if (home && *home) {
+        void *library = open_toolkit_at(home);
+        if (!library)
+            error_set(error, "CUDA_HOME is %s, which has no usable libnvrtc.so in lib64 or lib",
+                      home);
+        return library;
+    }
+    g_autofree char *nvcc = g_find_program_in_path("nvcc");
+    g_autofree char *real_nvcc = nvcc ? realpath(nvcc, NULL) : NULL;
+    g_autofree char *beside_nvcc = real_nvcc ? g_canonicalize_filename("../..", real_nvcc) : NULL;
+    const char *roots[] = {beside_nvcc, "/usr/local/cuda", BUILD_CUDA_ROOT};
+    const char *names[] = {"libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12"};
+    void *library = NULL;
+    for (size_t i = 0; !library && i < G_N_ELEMENTS(roots); i++)
+        library = open_toolkit_at(roots[i]);
+    for (size_t i = 0; !library && i < G_N_ELEMENTS(names); i++)
+        library = dlopen(names[i], RTLD_LAZY);
+    if (!library)
+        error_set(error, "no CUDA Toolkit with NVRTC was found; set CUDA_HOME to one, or run `make` "
+                         "in ulpscope's source, which downloads NVRTC");
+    return library;
+}
+
+const Toolkit *toolkit_open(GError **error) {
+    if (toolkit.library)
+        return &toolkit;
+#define SYMBOL(function) LIBRARY_SYMBOL(nvrtc, function)
+    const LibrarySymbol symbols[] = {NVRTC_FUNCTIONS(SYMBOL)};
+    void *library = find_library(error);
+    if (!library || !library_bind(library, symbols, G_N_ELEMENTS(symbols), error) ||
+        !check(nvrtc.nvrtcVersion(&toolkit.major, &toolkit.minor), error))
+        return NULL;
+    Dl_info where = {.dli_fname = "libnvrtc.so"};
+    dladdr((void *)nvrtc.nvrtcVersion, &where);
+    toolkit.library = g_strdup(where.dli_fname);
+    return &toolkit;
+}
+
+bool toolkit_check_arch(const char *arch, GError **error) {
+    int count = 0;
+    if (!toolkit_open(error) || !check(nvrtc.nvrtcGetNumSupportedArchs(&count), error))
+        return false;
+    g_autofree int *supported = g_new(int, (size_t)count);
+    if (!check(nvrtc.nvrtcGetSupportedArchs(supported), error))
+        return false;
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (int i = 0; i < count; i++) {
+        g_autofree char *name = g_strdup_printf("sm_%d", supported[i]);
+        if (g_str_equal(arch, name))
+            return true;
+        g_string_append_printf(known, " %s", name);
+    }
+    return fail(error, "CUDA %d.%d cannot compile for '%s'; it knows:%s", toolkit.major,
+                toolkit.minor, arch, known->str);
+}
+
+static GBytes *extract(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgram, size_t *),
+                       nvrtcResult (*get)(nvrtcProgram, char *), GError **error) {
+    size_t size = 0;
+    if (!check(get_size(program, &size), error))
+        return NULL;
+    g_autofree char *data = g_malloc0(size + 1);
+    return check(get(program, data), error) ? g_bytes_new_take(g_steal_pointer(&data), size) : NULL;
+}
+
+static bool compile(nvrtcProgram program, GStrv options, bool for_gpu, CudaCode *code,
+                    GError **error) {
+    nvrtcResult result = nvrtc.nvrtcCompileProgram(program, (int)g_strv_length(options),
+                                                   (const char *const *)options);
+    if (result != NVRTC_SUCCESS) {
+        g_autoptr(GBytes) log =
+            extract(program, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog, error);
+        return log && fail(error, "%s:\n%s", nvrtc.nvrtcGetErrorString(result),
+                           g_strchomp((char *)g_bytes_get_data(log, NULL)));
+    }
+    code->ptx = extract(program, nvrtc.nvrtcGetPTXSize, nvrtc.nvrtcGetPTX, error);
+    if (code->ptx && for_gpu)
+        code->cubin = extract(program, nvrtc.nvrtcGetCUBINSize, nvrtc.nvrtcGetCUBIN, error);
+    return code->ptx && (code->cubin || !for_gpu);
+}
+
+/* NVRTC's version leaves out the patch level, so its file's size and date stand in for that. */
+static char *compiler_identity(void) {
+    struct stat file = {0};
+    stat(toolkit.library, &file);
+    return g_strdup_printf("%s %d.%d %jd %jd", toolkit.library, toolkit.major, toolkit.minor,
+                           (intmax_t)file.st_size, (intmax_t)file.st_mtime);
+}
+
+bool cuda_compile(const Op *op, const Variant *variant, const char *arch, bool for_gpu,
+                  CudaCode *code, GError **error) {
+    if (!toolkit_check_arch(arch, error))
+        return false;
+    g_autofree char *target = g_strdup_printf("--gpu-architecture=%s%s", for_gpu ? "sm" : "compute",
+                                              arch + strlen("sm"));
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, target);
+    g_strv_builder_addv(builder, (const char **)variant->flags);
+    g_auto(GStrv) options = g_strv_builder_end(builder);
+    g_autofree char *source = source_generate(op, variant, for_gpu);
+    g_autofree char *identity = compiler_identity();
+    g_autofree char *entry = cache_entry(identity, (const char *const *)options, source, error);
+    if (!entry)
+        return false;
+
+    *code = (CudaCode){cache_read(entry, ".ptx"), for_gpu ? cache_read(entry, ".cubin") : NULL};
+    if (code->ptx && (code->cubin || !for_gpu))
+        return true;
+    cuda_code_clear(code);
+
+    nvrtcProgram program = NULL;
+    if (!check(nvrtc.nvrtcCreateProgram(&program, source, "prelude", 0, NULL, NULL), error))
+        return false;
+    bool compiled = compile(program, options, for_gpu, code, error);
+    return check(nvrtc.nvrtcDestroyProgram(&program), compiled ? error : NULL) && compiled &&
+           cache_write(entry, ".ptx", code->ptx, error) &&
+           (!for_gpu || cache_write(entry, ".cubin", code->cubin, error));
+}
+
+void cuda_code_clear(CudaCode *code) {
+    g_clear_pointer(&code->ptx, g_bytes_unref);
+    g_clear_pointer(&code->cubin, g_bytes_unref);
+}

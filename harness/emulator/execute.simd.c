@@ -1,0 +1,170 @@
+/* The machine's inner loop. A wave is one block of threads, with a lane for each. Instructions
+ * compute on all lanes, and keep the results only in the active ones where that matters. */
+#include "harness/emulator/machine.h"
+
+#include <fenv.h>
+
+typedef struct {
+    _Alignas(64) uint32_t waiting_at[LANES]; /* each lane's basic block, once the lanes have parted */
+    _Alignas(64) uint32_t active[LANES];
+    _Alignas(64) uint32_t guarded[LANES];
+    _Alignas(64) uint64_t scratch[LANES];
+    uint32_t active_count;
+} Wave;
+
+static void fill(uint32_t *lanes, uint32_t value) {
+    for (size_t lane = 0; lane < LANES; lane++)
+        lanes[lane] = value;
+}
+
+static void blend(void *restrict into, const void *restrict from, const uint32_t *restrict mask,
+                  unsigned size) {
+    for (size_t lane = 0; size == 4 && lane < LANES; lane++) {
+        uint32_t *word = (uint32_t *)into + lane;
+        *word ^= (*word ^ ((const uint32_t *)from)[lane]) & mask[lane];
+    }
+    for (size_t lane = 0; size == 8 && lane < LANES; lane++) {
+        uint64_t *word = (uint64_t *)into + lane;
+        *word ^= (*word ^ ((const uint64_t *)from)[lane]) & (uint64_t)(int64_t)(int32_t)mask[lane];
+    }
+}
+
+/* If the active lanes' words lie side by side in the host's memory, or are all one word, gives
+ * the place of lane 0's. */
+static uint32_t *locate_together(const Machine *machine, const Instruction *access,
+                                 const uint64_t *addresses, const uint32_t *mask, bool *one_word) {
+    size_t first = 0;
+    while (first < LANES && !mask[first])
+        first++;
+    if (first == LANES || access->size != 4)
+        return NULL;
+    uint64_t spread = 0;
+    uint64_t unevenness = 0;
+    for (size_t lane = 0; lane < LANES; lane++) {
+        uint64_t active = (uint64_t)(int64_t)(int32_t)mask[lane];
+        uint64_t distance = addresses[lane] - addresses[first];
+        spread |= distance & active;
+        unevenness |= (distance - 4 * (lane - first)) & active;
+    }
+    uint64_t address = addresses[first] + access->offset;
+    bool writing = access->action == DO_STORE;
+    if (address % access->alignment != 0)
+        return NULL;
+    if (address - LOCAL_BASE < machine->program->local_size)
+        return spread == 0 ? &machine->local[(address - LOCAL_BASE) / 4 * LANES] : NULL;
+    *one_word = spread == 0 && !writing;
+    if (*one_word)
+        return machine_locate(machine, address, 4, false);
+    if (unevenness != 0 || access->alignment != 4)
+        return NULL;
+    return machine_locate(machine, address - 4 * first, 4 * (size_t)LANES, writing);
+}
+
+static bool access_memory(Machine *machine, const Step *step, const uint32_t *mask) {
+    const Instruction *access = step->instruction;
+    uint32_t *values = access->action == DO_LOAD ? step->result : (uint32_t *)step->sources[1];
+    bool one_word = false;
+    uint32_t *words = locate_together(machine, access, step->sources[0], mask, &one_word);
+    if (!words)
+        return machine_access(machine, access, step->sources[0], mask, values);
+    _Alignas(64) uint32_t copies[LANES];
+    if (one_word)
+        fill(copies, *words);
+    if (access->action == DO_LOAD)
+        blend(values, one_word ? copies : words, mask, 4);
+    else
+        blend(words, values, mask, 4);
+    return true;
+}
+
+/* Any step, with every lane that is inactive or fails the guard left as it was. */
+static bool run_carefully(Machine *machine, const Step *step, Wave *wave) {
+    const Instruction *instruction = step->instruction;
+    const uint32_t *mask = wave->active;
+    if (step->guard) {
+        for (size_t lane = 0; lane < LANES; lane++)
+            wave->guarded[lane] = wave->active[lane] & step->guard[lane];
+        mask = wave->guarded;
+    }
+    if (instruction->action != DO_COMPUTE)
+        return access_memory(machine, step, mask);
+    if (instruction->rounding != FE_TONEAREST)
+        fesetround(instruction->rounding);
+    instruction->opcode->loop(wave->scratch, step->sources);
+    if (instruction->rounding != FE_TONEAREST)
+        fesetround(FE_TONEAREST);
+    blend(step->result, wave->scratch, mask, instruction->opcode->result_size);
+    return true;
+}
+
+/* On a wave's first visit, no lane can yet hold a value from a register's only definition. */
+static bool run_steps(Machine *machine, unsigned first, unsigned count, Wave *wave,
+                      bool first_visit) {
+    bool all_active = wave->active_count == LANES;
+    for (const Step *step = &machine->steps[first]; count-- > 0; step++) {
+        if (step->loop && (all_active || (first_visit && step->only_definition)))
+            step->loop(step->result, step->sources);
+        else if (!run_carefully(machine, step, wave))
+            return false;
+    }
+    return true;
+}
+
+/* Sends the active lanes on from a basic block, and activates those at the earliest one. */
+static uint32_t advance(const Block *block, const uint32_t *restrict condition,
+                        Wave *restrict wave) {
+    uint32_t taken = block->taken;
+    uint32_t next = block->next;
+    if (wave->active_count == LANES) {
+        uint32_t any = 0;
+        uint32_t all = UINT32_MAX;
+        for (size_t lane = 0; taken != next && lane < LANES; lane++) {
+            any |= condition[lane];
+            all &= condition[lane];
+        }
+        if (all || !any)
+            return any ? taken : next;
+    }
+    uint32_t earliest = BLOCK_EXIT;
+    for (size_t lane = 0; lane < LANES; lane++) {
+        uint32_t target = condition[lane] ? taken : next;
+        uint32_t place = wave->waiting_at[lane];
+        wave->waiting_at[lane] = place = wave->active[lane] ? target : place;
+        earliest = MIN(earliest, place);
+    }
+    uint32_t count = 0;
+    for (size_t lane = 0; lane < LANES; lane++) {
+        wave->active[lane] = wave->waiting_at[lane] == earliest ? UINT32_MAX : 0;
+        count -= wave->active[lane];
+    }
+    wave->active_count = count;
+    return earliest;
+}
+
+static bool execute(Machine *machine) {
+    const Program *program = machine->program;
+    uint64_t *costs = machine->launch->costs;
+    Wave wave = {.active_count = LANES};
+    fill(wave.active, UINT32_MAX);
+    if (!run_steps(machine, program->instructions->len, program->prologue->len, &wave, true))
+        return false;
+
+    /* A wave ends with all lanes at the exit, and so active for the next. */
+    for (uint32_t index = 0; index < machine->launch->blocks; index++) {
+        fill(machine->slots[SLOT_BLOCK], index);
+        machine->wave++;
+        for (uint32_t at = 0; at != BLOCK_EXIT;) {
+            const Block *block = &g_array_index(program->blocks, Block, at);
+            if (!run_steps(machine, block->first, block->count, &wave,
+                           machine->visited[at] != machine->wave))
+                return false;
+            machine->visited[at] = machine->wave;
+            for (int kind = 0; costs && kind < COST_KINDS; kind++)
+                costs[kind] += (uint64_t)block->costs[kind] * wave.active_count;
+            at = advance(block, machine->slots[block->condition], &wave);
+        }
+    }
+    return true;
+}
+
+const Executor ISA_NAME(executor) = {execute};

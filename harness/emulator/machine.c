@@ -1,0 +1,146 @@
+#include "harness/emulator/machine.h"
+
+#include <fenv.h>
+
+/* Loops may read any slot as 64 bits wide, so the last has this much room. */
+enum { WIDE_SLOT = 8 * LANES };
+
+static const Instruction *step_instruction(const Program *program, unsigned index) {
+    unsigned body = program->instructions->len;
+    return index < body ? program_instruction(program, index)
+                        : &g_array_index(program->prologue, Instruction, index - body);
+}
+
+static void fill_slot(void *slot, unsigned size, uint64_t value) {
+    for (size_t lane = 0; lane < LANES; lane++)
+        memcpy((uint8_t *)slot + lane * size, &value, size);
+}
+
+/* Gives each slot in use its room. A slot is as wide as the widest opcode that writes it. */
+static void place_slots(Machine *machine, unsigned step_count) {
+    const Program *program = machine->program;
+    g_autofree unsigned *sizes = g_new0(unsigned, program->slots->len);
+    for (Slot slot = 0; slot < SLOT_FIRST_FREE; slot++)
+        sizes[slot] = 4;
+    for (unsigned i = 0; i < step_count; i++) {
+        const Instruction *instruction = step_instruction(program, i);
+        Slot operands[] = {instruction->sources[0], instruction->sources[1],
+                           instruction->sources[2], instruction->sources[3],
+                           instruction->guard,      instruction->result};
+        for (size_t j = 0; j < G_N_ELEMENTS(operands); j++)
+            sizes[operands[j]] =
+                MAX(MAX(sizes[operands[j]], 4), program_slot(program, operands[j])->size);
+        if (instruction->opcode)
+            sizes[instruction->result] =
+                MAX(sizes[instruction->result], instruction->opcode->result_size);
+    }
+    for (unsigned i = 0; i < program->blocks->len; i++) {
+        Slot condition = g_array_index(program->blocks, Block, i).condition;
+        sizes[condition] = MAX(sizes[condition], 4);
+    }
+
+    size_t total = WIDE_SLOT;
+    for (Slot slot = 0; slot < program->slots->len; slot++)
+        total += (size_t)sizes[slot] * LANES;
+    uint8_t *next = machine->registers = g_aligned_alloc0(total, 1, 64);
+    for (Slot slot = 0; slot < program->slots->len; slot++) {
+        if (sizes[slot] == 0)
+            continue;
+        machine->slots[slot] = next;
+        fill_slot(next, sizes[slot], program_slot(program, slot)->value);
+        next += (size_t)sizes[slot] * LANES;
+    }
+    for (uint32_t lane = 0; lane < LANES; lane++)
+        ((uint32_t *)machine->slots[SLOT_THREAD])[lane] = lane;
+}
+
+Machine *machine_new(const Program *program) {
+    unsigned step_count = program->instructions->len + program->prologue->len;
+    size_t parameter_size = 0;
+    for (size_t i = 0; program_parameter_size(program, i); i++)
+        parameter_size += program_align(program_parameter_size(program, i));
+
+    Machine *machine = g_new(Machine, 1);
+    *machine = (Machine){
+        .program = program,
+        .slots = g_new0(void *, program->slots->len),
+        .steps = g_new0(Step, step_count),
+        .local = g_aligned_alloc0(program->local_size + 4, LANES, 64),
+        .visited = g_new0(uint64_t, program->blocks->len),
+        .own = {{PARAMETER_BASE, parameter_size, g_malloc0(parameter_size), false},
+                {VARIABLE_BASE, program->variables->len, program->variables->data, false}},
+    };
+    place_slots(machine, step_count);
+    for (unsigned i = 0; i < step_count; i++) {
+        const Instruction *instruction = step_instruction(program, i);
+        Step *step = &machine->steps[i];
+        step->instruction = instruction;
+        if (instruction->opcode && !instruction->guard && instruction->rounding == FE_TONEAREST)
+            step->loop = instruction->opcode->loop;
+        step->result = machine->slots[instruction->result];
+        for (int j = 0; j < MAX_SOURCES; j++)
+            step->sources[j] = machine->slots[instruction->sources[j]];
+        step->guard = instruction->guard ? machine->slots[instruction->guard] : NULL;
+        step->only_definition = program_slot(program, instruction->result)->definitions == 1;
+    }
+    return machine;
+}
+
+void machine_free(Machine *machine) {
+    g_aligned_free(machine->registers);
+    g_aligned_free(machine->local);
+    g_free(machine->slots);
+    g_free(machine->steps);
+    g_free(machine->visited);
+    g_free(machine->own[BUFFER_PARAMETERS].data);
+    g_free(machine);
+}
+
+bool machine_launch(Machine *machine, const Launch *launch, GError **error) {
+    uint8_t *next = machine->own[BUFFER_PARAMETERS].data;
+    for (size_t i = 0, size; (size = program_parameter_size(machine->program, i)) > 0; i++) {
+        memcpy(next, launch->parameters[i], size);
+        next += program_align(size);
+    }
+    fill_slot(machine->slots[SLOT_GRID], 4, launch->blocks);
+    machine->launch = launch;
+    machine->error = error;
+    return ISA_PICK(executor)->execute(machine);
+}
+
+void *machine_locate(const Machine *machine, uint64_t address, size_t size, bool writing) {
+    bool own = address < EMULATOR_USER_BASE;
+    const Buffer *buffers = own ? machine->own : machine->launch->buffers;
+    for (size_t i = 0; i < (own ? OWN_BUFFERS : machine->launch->buffer_count); i++) {
+        uint64_t offset = address - buffers[i].address;
+        if (offset < buffers[i].size && size <= buffers[i].size - offset)
+            return writing && !buffers[i].writable ? NULL : (uint8_t *)buffers[i].data + offset;
+    }
+    return NULL;
+}
+
+bool machine_access(Machine *machine, const Instruction *access, const uint64_t *addresses,
+                    const uint32_t *mask, uint32_t *values) {
+    bool writing = access->action == DO_STORE;
+    for (size_t lane = 0; lane < LANES; lane++) {
+        if (!mask[lane])
+            continue;
+        uint64_t address = addresses[lane] + access->offset;
+        uint64_t local = address - LOCAL_BASE;
+        uint8_t *data = local < machine->program->local_size
+                            ? (uint8_t *)&machine->local[local / 4 * LANES + lane] + local % 4
+                            : machine_locate(machine, address, access->size, writing);
+        bool aligned = (address & (access->alignment - 1)) == 0;
+        if (!aligned || !data)
+            return fail(machine->error, "%s %s at address %#" G_GINT64_MODIFIER "x",
+                        aligned ? "out-of-bounds" : "misaligned", writing ? "store" : "load",
+                        address);
+        if (writing) {
+            memcpy(data, &values[lane], access->size);
+        } else {
+            values[lane] = 0;
+            memcpy(&values[lane], data, access->size);
+        }
+    }
+    return true;
+}

@@ -1,0 +1,48 @@
+/* PTX text as tokens, and a cursor for reading them.
+ *
+ * A token is one punctuation mark, a string, or a word such as `ld.global.f32`, `%r1` or `.reg`. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdint.h>
+
+enum { PTX_MAX_BYTES = 16 << 20 };
+
+/* Ends with an empty token, which a cursor never passes. */
+GPtrArray *ptx_tokens(const char *text, GError **error);
+
+typedef struct {
+    char *const *token;
+    GError **error;
+} Cursor;
+
+const char *cursor_peek(const Cursor *cursor);
+const char *cursor_next(Cursor *cursor);
+bool cursor_at_end(const Cursor *cursor);
+bool cursor_accept(Cursor *cursor, const char *token);
+bool cursor_expect(Cursor *cursor, const char *token);
+
+/* Moves past the next `;`, or the block in braces that comes before it. */
+void cursor_skip_statement(Cursor *cursor);
+
+/* A type such as f32, s16 or pred. */
+typedef struct {
+    char kind; /* b, u, s, f, p, or 0 if the word is no type */
+    unsigned size;
+} PtxType;
+
+PtxType ptx_type(const char *word);
+
+/* An integer or a float, with its sign, as the bits of `type`. */
+bool cursor_number(Cursor *cursor, PtxType type, uint64_t *bits);
+bool cursor_at_number(const Cursor *cursor);
+
+/* `.align 4 .b8 name[24]`, after its state space. */
+typedef struct {
+    const char *name;
+    PtxType type;
+    size_t size;
+} Declaration;
+
+bool cursor_declaration(Cursor *cursor, Declaration *declaration);

@@ -1,0 +1,329 @@
+#include "reference/interval.h"
+
+#include <math.h>
+
+typedef int (*Unary)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t);
+typedef int (*Binary)(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t);
+
+typedef struct Rule Rule;
+
+/* One application of a rule. `b` is only meaningful for two operands. */
+typedef struct {
+    const Rule *rule;
+    Interval *result;
+    const Interval *a, *b;
+    Interval *scratch;
+} Step;
+
+struct Rule {
+    void (*enclose)(const Step *step); /* for when an operand is open */
+    Unary unary;
+    Binary binary;
+    int (*predicate)(mpfr_srcptr, mpfr_srcptr);
+};
+
+void interval_init(Interval *interval, mpfr_prec_t precision) {
+    interval->state = INTERVAL_UNKNOWN;
+    mpfr_init2(interval->low, precision);
+    mpfr_init2(interval->high, precision);
+}
+
+void interval_clear(Interval *interval) {
+    mpfr_clear(interval->low);
+    mpfr_clear(interval->high);
+}
+
+/* A zero bound takes the sign of the values next to it, so that 1/bound is the right infinity. */
+static void mark_open(Interval *interval) {
+    interval->state = INTERVAL_OPEN;
+    if (mpfr_zero_p(interval->low))
+        mpfr_set_zero(interval->low, 1);
+    if (mpfr_zero_p(interval->high))
+        mpfr_set_zero(interval->high, -1);
+}
+
+/* `low` holds a value rounded to nearest, and `ternary` is MPFR's sign of the rounding error. */
+static void mark_rounded(Interval *interval, int ternary) {
+    mpfr_set(interval->high, interval->low, MPFR_RNDN);
+    interval->state = INTERVAL_POINT;
+    if (ternary > 0)
+        mpfr_nextbelow(interval->low);
+    if (ternary < 0)
+        mpfr_nextabove(interval->high);
+    if (ternary != 0)
+        mark_open(interval);
+}
+
+static void set_point(Interval *interval, double value) {
+    mark_rounded(interval, mpfr_set_d(interval->low, value, MPFR_RNDN));
+}
+
+static void copy(Interval *result, const Interval *source) {
+    result->state = source->state;
+    mpfr_set(result->low, source->low, MPFR_RNDN);
+    mpfr_set(result->high, source->high, MPFR_RNDN);
+}
+
+void interval_set_range(Interval *interval, double first, double last) {
+    set_point(interval, first);
+    if (isnan(first) || (first == last && signbit(first) == signbit(last)))
+        return;
+    mpfr_set_d(interval->high, last, MPFR_RNDN);
+    mpfr_nextbelow(interval->low);
+    mpfr_nextabove(interval->high);
+    mark_open(interval);
+    if (isinf(first) || isinf(last))
+        interval->state = INTERVAL_UNKNOWN;
+}
+
+static bool is_open(const Interval *interval) {
+    return interval->state == INTERVAL_OPEN;
+}
+
+static bool is_nan(const Interval *interval) {
+    return mpfr_nan_p(interval->low);
+}
+
+static bool surrounds(const Interval *interval, long value) {
+    return is_open(interval) && mpfr_cmp_si(interval->low, value) < 0 &&
+           mpfr_cmp_si(interval->high, value) > 0;
+}
+
+static bool is_negative(const Interval *interval) {
+    return !is_nan(interval) && mpfr_signbit(interval->high);
+}
+
+/* Zero, infinite or NaN. */
+static bool is_special(const Interval *interval) {
+    return !is_open(interval) && !mpfr_regular_p(interval->low);
+}
+
+static void increasing(const Step *step) {
+    step->rule->unary(step->result->low, step->a->low, MPFR_RNDD);
+    step->rule->unary(step->result->high, step->a->high, MPFR_RNDU);
+    mark_open(step->result);
+}
+
+static void increasing_from_zero(const Step *step) {
+    if (is_negative(step->a))
+        set_point(step->result, NAN);
+    else if (!surrounds(step->a, 0))
+        increasing(step);
+}
+
+static void negated(const Step *step) {
+    mpfr_neg(step->result->low, step->a->high, MPFR_RNDD);
+    mpfr_neg(step->result->high, step->a->low, MPFR_RNDU);
+    mark_open(step->result);
+}
+
+static void magnitude(const Step *step) {
+    if (is_negative(step->a))
+        negated(step);
+    else if (!surrounds(step->a, 0))
+        copy(step->result, step->a);
+}
+
+static void rectified(const Step *step) {
+    if (is_negative(step->a))
+        set_point(step->result, 0);
+    else if (!surrounds(step->a, 0))
+        copy(step->result, step->a);
+}
+
+static void never(const Step *step) {
+    set_point(step->result, 0);
+}
+
+/* For a function whose slope never exceeds 1. */
+static void gentle(const Step *step) {
+    Interval *result = step->result;
+    mpfr_ptr width = step->scratch->low;
+    mpfr_sub(width, step->a->high, step->a->low, MPFR_RNDU);
+    if (mpfr_cmp_ui(width, 1) > 0)
+        return;
+    mark_rounded(result, step->rule->unary(result->low, step->a->low, MPFR_RNDN));
+    mpfr_sub(result->low, result->low, width, MPFR_RNDD);
+    mpfr_add(result->high, result->high, width, MPFR_RNDU);
+    mark_open(result);
+}
+
+/* For an operation that is strictly monotonic in each operand. */
+static void corners(const Step *step) {
+    Interval *result = step->result;
+    Interval *corner = step->scratch;
+    mpfr_set_inf(result->low, 1);
+    mpfr_set_inf(result->high, -1);
+    for (int i = 0; i <= is_open(step->a); i++) {
+        for (int j = 0; j <= is_open(step->b); j++) {
+            mark_rounded(corner, step->rule->binary(corner->low, i ? step->a->high : step->a->low,
+                                                    j ? step->b->high : step->b->low, MPFR_RNDN));
+            if (is_nan(corner))
+                return;
+            mpfr_min(result->low, result->low, corner->low, MPFR_RNDD);
+            mpfr_max(result->high, result->high, corner->high, MPFR_RNDU);
+        }
+    }
+    mark_open(result);
+}
+
+/* For when the open operand acts just as `stand_in` does. */
+static void substitute(const Step *step, double stand_in) {
+    mpfr_ptr value = step->scratch->low;
+    mpfr_set_d(value, stand_in, MPFR_RNDN);
+    mark_rounded(step->result,
+                 step->rule->binary(step->result->low, is_open(step->a) ? value : step->a->low,
+                                    is_open(step->b) ? value : step->b->low, MPFR_RNDN));
+}
+
+static void sum(const Step *step) {
+    const Interval *other = is_open(step->a) ? step->b : step->a;
+    if (is_special(other) && !mpfr_zero_p(other->low))
+        substitute(step, 1);
+    else
+        corners(step);
+}
+
+static void product(const Step *step) {
+    const Interval *open = is_open(step->a) ? step->a : step->b;
+    const Interval *other = is_open(step->a) ? step->b : step->a;
+    if (!is_special(other))
+        corners(step);
+    else if (is_nan(other) || !surrounds(open, 0))
+        substitute(step, is_negative(open) ? -1 : 1);
+}
+
+static void quotient(const Step *step) {
+    if (!surrounds(step->b, 0))
+        product(step);
+}
+
+static bool may_be_integer(const Interval *interval, mpfr_ptr scratch) {
+    if (!is_open(interval))
+        return mpfr_integer_p(interval->low);
+    mpfr_floor(scratch, interval->low);
+    mpfr_add_ui(scratch, scratch, 1, MPFR_RNDD);
+    return mpfr_less_p(scratch, interval->high);
+}
+
+static void power(const Step *step) {
+    const Interval *base = step->a;
+    const Interval *exponent = step->b;
+    if ((is_special(exponent) && mpfr_zero_p(exponent->low)) ||
+        (!is_open(base) && !is_nan(base) && mpfr_cmp_ui(base->low, 1) == 0)) {
+        set_point(step->result, 1);
+    } else if (surrounds(base, 0)) {
+        return;
+    } else if (is_special(exponent)) {
+        if (surrounds(base, 1) || surrounds(base, -1))
+            return;
+        bool small = mpfr_cmp_si(base->low, -1) >= 0 && mpfr_cmp_si(base->high, 1) <= 0;
+        substitute(step, small ? 0.5 : 2);
+    } else if (is_negative(base) && may_be_integer(exponent, step->scratch->low)) {
+        if (!is_open(exponent))
+            corners(step);
+    } else if (is_special(base)) {
+        if (!surrounds(exponent, 0))
+            substitute(step, is_negative(exponent) ? -0.5 : 0.5);
+    } else if (is_negative(base)) {
+        set_point(step->result, NAN);
+    } else {
+        corners(step);
+    }
+}
+
+static void comparison(const Step *step) {
+    double order = NAN;
+    if (mpfr_lessequal_p(step->a->high, step->b->low))
+        order = -1;
+    else if (mpfr_greaterequal_p(step->a->low, step->b->high))
+        order = 1;
+    else if (!is_nan(step->a) && !is_nan(step->b))
+        return;
+    mpfr_set_d(step->scratch->low, order, MPFR_RNDN);
+    mpfr_set_zero(step->scratch->high, 1);
+    set_point(step->result, step->rule->predicate(step->scratch->low, step->scratch->high) != 0);
+}
+
+static int not_equal(mpfr_srcptr a, mpfr_srcptr b) {
+    return !mpfr_equal_p(a, b);
+}
+
+static int point_relu(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t rounding) {
+    return !mpfr_nan_p(x) && mpfr_signbit(x) ? mpfr_set_ui(result, 0, rounding)
+                                             : mpfr_set(result, x, rounding);
+}
+
+static int point_isnan(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t rounding) {
+    return mpfr_set_si(result, mpfr_nan_p(x) != 0, rounding);
+}
+
+static const Rule rules[OPERATION_COUNT] = {
+    [OPERATION_LESS] = {comparison, .predicate = mpfr_less_p},
+    [OPERATION_LESS_EQUAL] = {comparison, .predicate = mpfr_lessequal_p},
+    [OPERATION_EQUAL] = {comparison, .predicate = mpfr_equal_p},
+    [OPERATION_NOT_EQUAL] = {comparison, .predicate = not_equal},
+    [OPERATION_ADD] = {sum, .binary = mpfr_add},
+    [OPERATION_SUBTRACT] = {sum, .binary = mpfr_sub},
+    [OPERATION_MULTIPLY] = {product, .binary = mpfr_mul},
+    [OPERATION_DIVIDE] = {quotient, .binary = mpfr_div},
+    [OPERATION_POWER] = {power, .binary = mpfr_pow},
+    [OPERATION_NEGATE] = {negated, .unary = mpfr_neg},
+    [OPERATION_ABS] = {magnitude, .unary = mpfr_abs},
+    [OPERATION_RELU] = {rectified, .unary = point_relu},
+    [OPERATION_ISNAN] = {never, .unary = point_isnan},
+    [OPERATION_SQRT] = {increasing_from_zero, .unary = mpfr_sqrt},
+    [OPERATION_EXP] = {increasing, .unary = mpfr_exp},
+    [OPERATION_LOG] = {increasing_from_zero, .unary = mpfr_log},
+    [OPERATION_SIN] = {gentle, .unary = mpfr_sin},
+    [OPERATION_COS] = {gentle, .unary = mpfr_cos},
+    [OPERATION_TANH] = {increasing, .unary = mpfr_tanh},
+};
+
+static void evaluate_points(const Step *step) {
+    const Rule *rule = step->rule;
+    Interval *result = step->result;
+    if (rule->predicate) {
+        set_point(result, rule->predicate(step->a->low, step->b->low) != 0);
+    } else if (rule->unary) {
+        mark_rounded(result, rule->unary(result->low, step->a->low, MPFR_RNDN));
+    } else {
+        mark_rounded(result, rule->binary(result->low, step->a->low, step->b->low, MPFR_RNDN));
+        /* A function's domain error means NaN, but arithmetic that makes one has no value. */
+        if (is_nan(result) && !is_nan(step->a) && !is_nan(step->b) && rule->enclose != power)
+            result->state = INTERVAL_INDETERMINATE;
+    }
+}
+
+static void evaluate_leaf(Interval *result, const Node *node) {
+    if (node->operation == OPERATION_LITERAL)
+        mark_rounded(result, mpfr_strtofr(result->low, node->digits, NULL, 0, MPFR_RNDN));
+    else if (node->operation == OPERATION_PI)
+        mark_rounded(result, mpfr_const_pi(result->low, MPFR_RNDN));
+    else
+        set_point(result, node->value);
+}
+
+void interval_evaluate(Interval *result, const Node *node, const Interval *nodes,
+                       Interval *scratch) {
+    if (node->arity == 0) {
+        evaluate_leaf(result, node);
+        return;
+    }
+    const Interval *a = &nodes[node->operands[0]];
+    const Interval *b = node->arity == 2 ? &nodes[node->operands[1]] : a;
+    Step step = {&rules[node->operation], result, a, b, scratch};
+    IntervalState vaguest = MAX(a->state, b->state);
+    result->state = INTERVAL_UNKNOWN;
+    if (vaguest > INTERVAL_OPEN) {
+        result->state = vaguest;
+    } else if (node->operation == OPERATION_SELECT) {
+        bool zero = !is_open(a) && mpfr_zero_p(a->low);
+        if (!surrounds(a, 0))
+            copy(result, &nodes[node->operands[zero ? 2 : 1]]);
+    } else if (vaguest == INTERVAL_POINT) {
+        evaluate_points(&step);
+    } else {
+        step.rule->enclose(&step);
+    }
+}

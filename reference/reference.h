@@ -1,0 +1,27 @@
+/* The truth about a formula: screened in double, decided in MPFR.
+ *
+ * The screen settles nearly every input. Where it fails on a run of inputs, because the formula is
+ * saturated, out of double's range or outside its domain, one MPFR interval covers the whole run.
+ * The rest go to MPFR one by one. The answer never depends on which way it was found. */
+#pragma once
+
+#include "reference/formula.h"
+#include "reference/ulp.h"
+
+/* For use by one thread. */
+typedef struct Reference Reference;
+
+Reference *reference_new(const Formula *formula, const Format *format);
+void reference_free(Reference *reference);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reference, reference_free)
+
+/* `x` holds 1 to BLOCK inputs: all NaN, or ascending within one binade of one sign. Returns the
+ * number of undecided inputs, whose lanes are left unsettled with a `want` of NaN. */
+size_t reference_evaluate(Reference *reference, const double *x, size_t count, Truth *truth);
+
+/* |got - exact| * scale, as error_rounded gives it, from MPFR. */
+double reference_error(Reference *reference, double x, double got, double scale);
+
+/* How many times MPFR has evaluated the formula. */
+uint64_t reference_mpfr_calls(const Reference *reference);

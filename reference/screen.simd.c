@@ -1,0 +1,319 @@
+#include "reference/screen.h"
+
+#include <sleef.h>
+
+#if defined(__AVX512F__)
+#define WIDTH 8
+#define SLEEF(name) Sleef_##name##d8_u10avx512f
+#elif defined(__AVX2__)
+#define WIDTH 4
+#define SLEEF(name) Sleef_##name##d4_u10avx2
+#else
+#define WIDTH 2
+#define SLEEF(name) Sleef_##name##d2_u10
+#endif
+
+typedef double Vector __attribute__((vector_size(8 * WIDTH)));
+typedef double UnalignedVector __attribute__((vector_size(8 * WIDTH), aligned(8)));
+
+/* SLEEF's u10 functions are documented to 1 ULP. This allows them at least 2. */
+#define LIBRARY_ERROR 0x1p-51
+
+/* The largest disturbance of an argument for which the first-order bounds below hold. */
+#define MAX_REACH 0x1p-10
+
+/* Runs on whole vectors, so it may touch lanes past `count`, though never past the block. */
+static void map(Vector (*function)(Vector), double *results, const double *values, size_t count) {
+    for (size_t i = 0; i < count; i += WIDTH)
+        *(UnalignedVector *)&results[i] = function(*(const UnalignedVector *)&values[i]);
+}
+
+#define SCREEN_LOOP(name)                                                                          \
+    static void name(BallBlock *restrict result, G_GNUC_UNUSED const BallBlock *a,                 \
+                     G_GNUC_UNUSED const BallBlock *b, G_GNUC_UNUSED const BallBlock *c,           \
+                     size_t count)
+
+/* A loop that stores an expression in the balls A, B and C. */
+#define LANEWISE(name, expression)                                                                 \
+    SCREEN_LOOP(name) {                                                                            \
+        for (size_t i = 0; i < count; i++) {                                                       \
+            G_GNUC_UNUSED Ball A = ball_load(a, i), B = ball_load(b, i), C = ball_load(c, i);      \
+            ball_store(result, i, expression);                                                     \
+        }                                                                                          \
+    }
+
+static inline Ball only_if(bool valid, Ball a) {
+    return (Ball){a.head, a.tail, valid ? a.radius : BALL_UNKNOWN};
+}
+
+static inline Ball truth_value(bool value, bool known) {
+    return (Ball){value ? 1 : 0, 0, known ? 0 : BALL_UNKNOWN};
+}
+
+/* A ball whose head compares with zero as a compares with b. Plain values may be infinite. */
+static inline Ball order(Ball a, Ball b) {
+    Ball plain = {a.head == b.head ? 0 : a.head - b.head, 0, 0};
+    return ball_choose(ball_reach(a) + ball_reach(b) == 0, plain, ball_subtract(a, b));
+}
+
+#define COMPARE(relation) truth_value(order(A, B).head relation 0, ball_has_sign(order(A, B)))
+
+static inline Ball absolute(Ball a) {
+    return (Ball){fabs(a.head), a.head < 0 ? -a.tail : a.tail, a.radius};
+}
+
+LANEWISE(choose, only_if(ball_has_sign(A), ball_choose(A.head != 0, B, C)))
+LANEWISE(less, COMPARE(<))
+LANEWISE(less_equal, COMPARE(<=))
+LANEWISE(equal, COMPARE(==))
+LANEWISE(not_equal, COMPARE(!=))
+LANEWISE(add, ball_add(A, B))
+LANEWISE(subtract, ball_subtract(A, B))
+LANEWISE(multiply, ball_multiply(A, B))
+LANEWISE(divide, ball_divide(A, B))
+LANEWISE(negate, ball_negate(A))
+LANEWISE(magnitude, absolute(A))
+LANEWISE(relu, only_if(ball_has_sign(A), ball_choose(A.head <= 0, (Ball){0, 0, 0}, A)))
+LANEWISE(is_nan, truth_value(A.head != A.head, A.radius < BALL_UNKNOWN))
+
+/* Near zero, f(x) = anchor + rest(x), where the anchor is 1 or x and the rest is a Taylor series.
+ * Below SERIES_LIMIT the terms left out are under 2^-59 of the rest. */
+#define SERIES_LIMIT 0x1p-10
+enum { SERIES_TERMS = 7 };
+
+typedef struct {
+    bool odd;                          /* the anchor is x */
+    double coefficients[SERIES_TERMS]; /* of x, x^2, ... */
+} Series;
+
+static const Series exp_series = {false, {1, 1. / 2, 1. / 6, 1. / 24, 1. / 120, 1. / 720}};
+static const Series cos_series = {false, {0, -1. / 2, 0, 1. / 24, 0, -1. / 720}};
+static const Series sin_series = {true, {0, 0, -1. / 6, 0, 1. / 120, 0, -1. / 5040}};
+static const Series tanh_series = {true, {0, 0, -1. / 3, 0, 2. / 15, 0, -17. / 315}};
+
+static inline bool in_series(Ball x) {
+    return (fabs(x.head) < SERIES_LIMIT) & (16 * ball_reach(x) <= fabs(x.head));
+}
+
+static inline Ball sum_series(Series series, Ball x) {
+    double rest = 0;
+    for (int term = SERIES_TERMS - 1; term >= 0; term--)
+        rest = (rest + series.coefficients[term]) * x.head;
+    /* The rest starts with at most a cube, so it moves less than 4 times as fast as x does. */
+    double radius = fabs(rest) * (4 * BALL_EPSILON + 4 * ball_reach(x) / fabs(x.head));
+    Ball anchor = ball_choose(series.odd, x, (Ball){1, 0, 0});
+    Ball sum = ball_make(anchor.head, anchor.tail + rest,
+                         anchor.radius + radius + sum_error_bound(anchor.tail, rest) +
+                             BALL_UNDERFLOW);
+    return ball_choose(x.head == 0, anchor, sum);
+}
+
+/* Uses the series in the lanes where it holds, and `general` in the others. */
+static inline void with_series(const Series *series, ScreenLoop general, BallBlock *restrict result,
+                               const BallBlock *x, size_t count) {
+    size_t small = 0;
+    for (size_t i = 0; i < count; i++)
+        small += in_series(ball_load(x, i));
+    if (small < count)
+        general(result, x, x, x, count);
+    if (small == 0)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        Ball lane = ball_load(x, i);
+        ball_store(result, i,
+                   ball_choose(in_series(lane), sum_series(*series, lane), ball_load(result, i)));
+    }
+}
+
+/* exp(-EXP_LIMIT) is below 2^-995, and still a normal double. */
+#define EXP_LIMIT 690.0
+
+SCREEN_LOOP(general_exp) {
+    for (size_t i = 0; i < count; i++)
+        result->head[i] = greater(-EXP_LIMIT, a->head[i]);
+    map(SLEEF(exp), result->head, result->head, count);
+    for (size_t i = 0; i < count; i++) {
+        Ball x = ball_load(a, i);
+        double y = result->head[i];
+        double reach = ball_reach(x);
+        Ball near = ball_make(y, y * x.tail,
+                              y * (LIBRARY_ERROR + x.radius + reach * reach) + BALL_UNDERFLOW);
+        Ball vanished = {0, 0, 0x1p-990};
+        ball_store(result, i,
+                   ball_choose(x.head + reach < 1 - EXP_LIMIT, vanished,
+                               only_if(reach < MAX_REACH, near)));
+    }
+}
+
+/* For a function whose slope never exceeds 1. */
+static inline void gentle(Vector (*function)(Vector), BallBlock *restrict result,
+                          const BallBlock *a, size_t count) {
+    map(function, result->head, a->head, count);
+    for (size_t i = 0; i < count; i++) {
+        double y = result->head[i];
+        double radius = fabs(y) * LIBRARY_ERROR + ball_reach(ball_load(a, i));
+        ball_store(result, i, ball_make(y, 0, radius));
+    }
+}
+
+SCREEN_LOOP(general_sin) {
+    gentle(SLEEF(sin), result, a, count);
+}
+
+SCREEN_LOOP(general_cos) {
+    gentle(SLEEF(cos), result, a, count);
+}
+
+/* With e = expm1(2|x|), |tanh x| is e/(e+2), or 1 - 2/(e+2), which keeps the gap to 1. Either
+ * fraction changes by under 4 times its size per unit of x, and the first by at most 1. */
+SCREEN_LOOP(general_tanh) {
+    for (size_t i = 0; i < count; i++)
+        result->head[i] = lesser(EXP_LIMIT, 2 * fabs(a->head[i]));
+    map(SLEEF(expm1), result->head, result->head, count);
+    for (size_t i = 0; i < count; i++) {
+        Ball x = ball_load(a, i);
+        double e = result->head[i];
+        double sign = copysign(1, x.head);
+        double reach = ball_reach(x);
+        bool large = e > 2;
+        double fraction = (large ? 2 : e) / (e + 2);
+        double radius = fraction * (LIBRARY_ERROR + 2 * BALL_EPSILON) +
+                        (large ? 4 * fraction : 1) * reach + 0x1p-990;
+        Ball y = ball_make(large ? sign : 0, large ? -sign * fraction : sign * fraction, radius);
+        ball_store(result, i, only_if((reach < MAX_REACH) | (fabs(x.head) - reach > EXP_LIMIT), y));
+    }
+}
+
+SCREEN_LOOP(exponential) {
+    with_series(&exp_series, general_exp, result, a, count);
+}
+
+SCREEN_LOOP(sine) {
+    with_series(&sin_series, general_sin, result, a, count);
+}
+
+SCREEN_LOOP(cosine) {
+    with_series(&cos_series, general_cos, result, a, count);
+}
+
+SCREEN_LOOP(hyperbolic_tangent) {
+    with_series(&tanh_series, general_tanh, result, a, count);
+}
+
+/* log(head + d) = log(head) + d/head, to within (d/head)^2. */
+SCREEN_LOOP(logarithm) {
+    map(SLEEF(log), result->head, a->head, count);
+    for (size_t i = 0; i < count; i++) {
+        Ball x = ball_load(a, i);
+        double y = result->head[i];
+        double inverse = 1 / x.head;
+        double reach = ball_reach(x) * inverse;
+        double radius = fabs(y) * LIBRARY_ERROR + x.radius * inverse +
+                        reach * (reach + 2 * BALL_EPSILON) +
+                        (ball_reach(x) == 0 ? 0 : BALL_UNDERFLOW);
+        ball_store(result, i, only_if(reach < MAX_REACH, ball_make(y, x.tail * inverse, radius)));
+    }
+}
+
+/* sqrt(y^2 + d) = y + d/2y, to within y (d/y^2)^2. */
+static inline Ball root(Ball x) {
+    double y = sqrt(x.head);
+    double remainder = fma(-y, y, x.head);
+    double distance = fabs(remainder) + ball_reach(x);
+    double reach = distance / x.head;
+    double radius = x.radius / y + y * reach * (reach + BALL_EPSILON) +
+                    (distance == 0 ? 0 : BALL_UNDERFLOW);
+    return only_if((reach < MAX_REACH) & (x.head > BALL_SMALL),
+                   ball_make(y, (remainder + x.tail) / (2 * y), radius));
+}
+
+LANEWISE(square_root, root(A))
+
+static void fill_with_one(BallBlock *result, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        ball_store(result, i, (Ball){1, 0, 0});
+}
+
+/* By squaring, so that exact powers are seen to be exact. */
+static void integer_power(BallBlock *restrict result, const BallBlock *base, int exponent,
+                          size_t count) {
+    unsigned size = (unsigned)ABS(exponent);
+    for (size_t i = 0; i < count; i++)
+        ball_store(result, i, ball_load(base, i));
+    for (int bit = g_bit_nth_msf(size, -1) - 1; bit >= 0; bit--) {
+        for (size_t i = 0; i < count; i++)
+            ball_store(result, i, ball_multiply(ball_load(result, i), ball_load(result, i)));
+        for (size_t i = 0; (size >> bit & 1) && i < count; i++)
+            ball_store(result, i, ball_multiply(ball_load(result, i), ball_load(base, i)));
+    }
+    for (size_t i = 0; exponent < 0 && i < count; i++)
+        ball_store(result, i, ball_divide((Ball){1, 0, 0}, ball_load(result, i)));
+    if (exponent == 0)
+        fill_with_one(result, count);
+}
+
+/* exp(b log a) keeps a result's distance from 1, but its radius grows with the logarithm. Where
+ * both operands are plain, the library's pow is tighter away from 1. */
+static void real_power(BallBlock *restrict result, const BallBlock *a, const BallBlock *b,
+                       size_t count) {
+    double direct[BLOCK];
+    for (size_t i = 0; i < count; i += WIDTH)
+        *(UnalignedVector *)&direct[i] = SLEEF(pow)(*(const UnalignedVector *)&a->head[i],
+                                                    *(const UnalignedVector *)&b->head[i]);
+    double indirect = 0;
+    for (size_t i = 0; i < count; i++) {
+        bool plain = ball_reach(ball_load(a, i)) + ball_reach(ball_load(b, i)) == 0;
+        bool usable = plain & (fabs(direct[i] - 1) > SERIES_LIMIT);
+        Ball y = ball_make(direct[i], 0, fabs(direct[i]) * LIBRARY_ERROR + BALL_UNDERFLOW);
+        ball_store(result, i, only_if(usable, y));
+        indirect = usable ? indirect : 1;
+    }
+    if (indirect == 0)
+        return;
+    BallBlock first = {0};
+    BallBlock second = {0};
+    logarithm(&first, a, a, a, count);
+    multiply(&second, &first, b, b, count);
+    exponential(&first, &second, &second, &second, count);
+    for (size_t i = 0; i < count; i++)
+        ball_store(result, i,
+                   ball_choose(result->radius[i] < BALL_UNKNOWN, ball_load(result, i),
+                               ball_load(&first, i)));
+}
+
+SCREEN_LOOP(power) {
+    double exponent = b->head[0];
+    size_t same = 0;
+    for (size_t i = 0; i < count; i++)
+        same += (b->head[i] == exponent) & (ball_reach(ball_load(b, i)) == 0);
+    if (same == count && exponent == rint(exponent) && fabs(exponent) <= 64)
+        integer_power(result, a, (int)exponent, count);
+    else
+        real_power(result, a, b, count);
+    /* Even x^0 has no value where x has none. */
+    for (size_t i = 0; i < count; i++)
+        result->radius[i] = a->radius[i] < BALL_UNKNOWN ? result->radius[i] : BALL_UNKNOWN;
+}
+
+const ScreenLoops ISA_NAME(screen_loops) = {{
+    [OPERATION_SELECT] = choose,
+    [OPERATION_LESS] = less,
+    [OPERATION_LESS_EQUAL] = less_equal,
+    [OPERATION_EQUAL] = equal,
+    [OPERATION_NOT_EQUAL] = not_equal,
+    [OPERATION_ADD] = add,
+    [OPERATION_SUBTRACT] = subtract,
+    [OPERATION_MULTIPLY] = multiply,
+    [OPERATION_DIVIDE] = divide,
+    [OPERATION_POWER] = power,
+    [OPERATION_NEGATE] = negate,
+    [OPERATION_ABS] = magnitude,
+    [OPERATION_RELU] = relu,
+    [OPERATION_ISNAN] = is_nan,
+    [OPERATION_SQRT] = square_root,
+    [OPERATION_EXP] = exponential,
+    [OPERATION_LOG] = logarithm,
+    [OPERATION_SIN] = sine,
+    [OPERATION_COS] = cosine,
+    [OPERATION_TANH] = hyperbolic_tangent,
+}};
