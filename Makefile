@@ -48,7 +48,7 @@ FLAGS_avx512 := $(FLAGS_avx2) -mavx512f -mavx512dq -mavx512bw -mavx512vl -mprefe
 
 SOURCES := $(wildcard base/*.c reference/*.c reports/*.c harness/*/*.c)
 SIMD := $(filter %.simd.c,$(SOURCES))
-EMBEDDED := $(sort $(wildcard kernels/*.* kernels/ops/*.ini reports/*.css))
+EMBEDDED := $(sort $(wildcard kernels/*.* kernels/ops/*.ini reports/*.css reports/*.html))
 MAIN := $(BUILD)/harness/cli/main.o
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(SIMD),$(SOURCES))) $(BUILD)/embedded_files.o \
            $(foreach isa,$(ISAS),$(SIMD:%.simd.c=$(BUILD)/%.$(isa).o))

@@ -16,9 +16,8 @@ void ulpscope_evaluate(const T *restrict in, T *restrict out, size_t count,
         out[i] = ulpscope_op(in[i] ULPSCOPE_ARGUMENTS);
 }
 
-/* The twin against which the op's cost is measured. */
-void ulpscope_evaluate_copy(const T *restrict in, T *restrict out, size_t count,
-                            const UlpscopeParameters *given) {
+/* The loop alone, against which the op's cost is measured. With restrict it would become memcpy. */
+void ulpscope_evaluate_copy(const T *in, T *out, size_t count, const UlpscopeParameters *given) {
     for (size_t i = 0; i < count; i++)
         out[i] = in[i];
 }

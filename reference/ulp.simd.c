@@ -8,11 +8,6 @@ static inline double binade(Ball value) {
     return bits_double((double_bits(value.head) - inward) & exponent_mask);
 }
 
-/* The reciprocal of a power of two. */
-static inline double reciprocal(double power) {
-    return bits_double(2 * double_bits(1) - double_bits(power));
-}
-
 static size_t settle(const Format *format, const BallBlock *restrict balls, Truth *restrict truth,
                      size_t first, size_t count) {
     const double smallest_normal = power_of_two(format->emin);
@@ -29,7 +24,7 @@ static size_t settle(const Format *format, const BallBlock *restrict balls, Trut
         value = ball_choose(beyond, (Ball){copysign(huge, value.head), 0, 0}, value);
 
         double ulp = greater(binade(value), smallest_normal) * epsilon;
-        double scale = reciprocal(ulp);
+        double scale = power_reciprocal(ulp);
         double gridded = value.head * scale * ULP_GRID;
         double point = rint(gridded);
         double rest = (gridded - point) + value.tail * scale * ULP_GRID;

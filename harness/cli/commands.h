@@ -1,0 +1,13 @@
+/* The commands. Each gets the arguments from its own name on, and says whether it succeeded. */
+#pragma once
+
+#include "base/error.h"
+
+bool command_list(char **arguments, GError **error);
+bool command_run(char **arguments, GError **error);
+bool command_report(char **arguments, GError **error);
+bool command_doctor(char **arguments, GError **error);
+
+/* Parses options, and gives the remaining arguments, or NULL. --help prints and ends the program. */
+GStrv command_parse(char **arguments, const char *usage, const char *summary, const char *examples,
+                    const GOptionEntry *entries, GError **error);

@@ -1,0 +1,61 @@
+#include "base/isa.h"
+#include "base/output.h"
+#include "harness/cli/commands.h"
+#include "harness/cli/environment.h"
+#include "harness/compile/cache.h"
+#include "harness/compile/host.h"
+#include "harness/compile/nvrtc.h"
+#include "reports/plots.h"
+
+#include <mpfr.h>
+
+static char *describe_toolkit(GError **error) {
+    const Toolkit *toolkit = toolkit_open(error);
+    return toolkit ? g_strdup_printf("NVRTC %d.%d, %s", toolkit->major, toolkit->minor, toolkit->library)
+                   : NULL;
+}
+
+static char *describe_gpu(GError **error) {
+    g_autoptr(json_t) gpu = NULL;
+    const char *absence = NULL;
+    if (!environment_find_gpu(0, &gpu, &absence, error))
+        return NULL;
+    if (!gpu)
+        return g_strdup_printf("none, since %s; CUDA variants will run on the emulator", absence);
+    return g_strdup_printf("%s, sm_%.0f%.0f", json_text(gpu, "name"), json_number(gpu, "major"),
+                           json_number(gpu, "minor"));
+}
+
+static char *describe_host(G_GNUC_UNUSED GError **error) {
+    return g_strdup_printf("%d threads, %s vectors, MPFR %s", environment_threads(),
+                           isa_name(isa_current()), mpfr_get_version());
+}
+
+bool command_doctor(char **arguments, GError **error) {
+    static const struct {
+        const char *name;
+        char *(*describe)(GError **error);
+    } checks[] = {{"toolkit", describe_toolkit},      {"GPU", describe_gpu},
+                  {"C compiler", host_compiler_version}, {"gnuplot", plots_find_gnuplot},
+                  {"cache", cache_directory},         {"host", describe_host}};
+    const GOptionEntry entries[] = {G_OPTION_ENTRY_NULL};
+    g_auto(GStrv) rest = command_parse(
+        arguments, NULL, "Shows what was found, and how to get what was not.", NULL, entries, error);
+    if (!rest)
+        return false;
+    if (rest[0])
+        return fail(error, "doctor takes no argument such as '%s'", rest[0]);
+
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) lacking = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(checks); i++) {
+        g_autoptr(GError) problem = NULL;
+        g_autofree char *found = checks[i].describe(&problem);
+        g_string_append_printf(text, "%-11s %s%s\n", checks[i].name, found ? "" : "PROBLEM: ",
+                               found ? found : problem->message);
+        if (!found)
+            g_string_append_printf(lacking, "%s%s", lacking->len ? ", " : "", checks[i].name);
+    }
+    return output_write("-", text->str, error) &&
+           (lacking->len == 0 || fail(error, "these need attention: %s", lacking->str));
+}

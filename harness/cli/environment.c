@@ -1,0 +1,96 @@
+#include "harness/cli/environment.h"
+
+#include "harness/backends/driver.h"
+#include "harness/compile/cache.h"
+#include "harness/compile/host.h"
+#include "harness/compile/nvrtc.h"
+
+#include <gnu/libc-version.h>
+#include <mpfr.h>
+#include <omp.h>
+
+static const char default_arch[] = "sm_90";
+
+int environment_threads(void) {
+    return omp_get_max_threads();
+}
+
+bool environment_find_gpu(int device, json_t **gpu, const char **absence, GError **error) {
+    int count = 0;
+    if (!driver_count_devices(&count, absence, error))
+        return false;
+    if (count == 0)
+        return true;
+    if (device >= count)
+        return fail(error, "there is no device %d; this machine has %d, numbered from 0", device, count);
+    const Toolkit *toolkit = toolkit_open(error);
+    *gpu = toolkit ? driver_describe_device(device, error) : NULL;
+    if (!*gpu)
+        return false;
+    int newest = (int)json_number(*gpu, "driver_api") / 1000;
+    return toolkit->major <= newest ||
+           fail(error, "the driver runs code from CUDA %d or older, but the toolkit is CUDA %d.%d; "
+                       "set CUDA_HOME to an older toolkit, or update the driver",
+                newest, toolkit->major, toolkit->minor);
+}
+
+/* A cubin runs on GPUs of its own major version, from its own minor version up. */
+static bool check_runs_on(const char *arch, const json_t *gpu, GError **error) {
+    int version = (int)g_ascii_strtoll(arch + strlen("sm_"), NULL, 10);
+    int major = (int)json_number(gpu, "major");
+    int minor = (int)json_number(gpu, "minor");
+    return (version / 10 == major && version % 10 <= minor) ||
+           fail(error, "code for %s cannot run on the %s, which is sm_%d%d; use --backend emulator",
+                arch, json_text(gpu, "name"), major, minor);
+}
+
+static bool add_cuda(json_t *environment, const Needs *needs, GError **error) {
+    const Toolkit *toolkit = toolkit_open(error);
+    if (!toolkit)
+        return false;
+    g_autoptr(json_t) gpu = NULL;
+    const char *absence = NULL;
+    if (!g_str_equal(needs->backend, "emulator") &&
+        !environment_find_gpu(needs->device, &gpu, &absence, error)) {
+        g_prefix_error(error, "cannot use the GPU (--backend emulator needs none): ");
+        return false;
+    }
+    if (!gpu && g_str_equal(needs->backend, "gpu"))
+        return fail(error, "no GPU was found: %s; --backend emulator needs none", absence);
+
+    g_autofree char *native =
+        g_strdup_printf("sm_%.0f%.0f", json_number(gpu, "major"), json_number(gpu, "minor"));
+    const char *arch = needs->arch ? needs->arch : gpu ? native : default_arch;
+    if (!toolkit_check_arch(arch, error) || (gpu && !check_runs_on(arch, gpu, error)))
+        return false;
+    json_object_update_new(environment,
+                           json_pack("{ss so ss sO?}", "backend", gpu ? "gpu" : "emulator", "toolkit",
+                                     json_sprintf("%d.%d", toolkit->major, toolkit->minor), "arch",
+                                     arch, "gpu", gpu));
+    return true;
+}
+
+static json_t *processor_name(void) {
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents("/proc/cpuinfo", &text, NULL, NULL))
+        return json_null();
+    g_auto(GStrv) parts = g_regex_split_simple("model name\\s*: (.*)", text, 0, 0);
+    return g_strv_length(parts) > 1 ? json_from_bytes(parts[1]) : json_null();
+}
+
+json_t *environment_prepare(const Needs *needs, GError **error) {
+    g_autofree char *cache = cache_directory(error);
+    g_autofree char *compiler = cache && needs->needs_host ? host_compiler_version(error) : NULL;
+    if (!cache || (needs->needs_host && !compiler))
+        return NULL;
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    g_autofree char *date = g_date_time_format(now, "%FT%TZ");
+    // clang-format off
+    g_autoptr(json_t) environment = json_pack("{ss ss sn sn sn sn so so so ss}",
+        "ulpscope", ULPSCOPE_VERSION, "date", date, "backend", "toolkit", "arch", "gpu",
+        "cpu", processor_name(), "cc", compiler ? json_from_bytes(compiler) : json_null(),
+        "libc", json_sprintf("glibc %s", gnu_get_libc_version()), "mpfr", mpfr_get_version());
+    // clang-format on
+    return !needs->needs_cuda || add_cuda(environment, needs, error) ? g_steal_pointer(&environment)
+                                                                     : NULL;
+}

@@ -1,0 +1,66 @@
+#include "base/isa.h"
+#include "base/output.h"
+#include "harness/cli/commands.h"
+#include "harness/worker/worker.h"
+
+#include <locale.h>
+
+enum { EXIT_BAD_INPUT = 2 };
+
+static bool show_help(char **arguments, GError **error);
+
+static bool show_version(G_GNUC_UNUSED char **arguments, GError **error) {
+    return output_write("-", "ulpscope " ULPSCOPE_VERSION "\n", error);
+}
+
+static bool serve(G_GNUC_UNUSED char **arguments, GError **error) {
+    return worker_serve(error);
+}
+
+static const struct {
+    const char *name;
+    bool (*run)(char **arguments, GError **error);
+    const char *summary; /* null to leave it out of the help */
+} commands[] = {
+    {"run", command_run, "measure the accuracy and cost of ops"},
+    {"report", command_report, "turn results into an HTML page with plots"},
+    {"list", command_list, "show the ops"},
+    {"doctor", command_doctor, "show what was found, and how to get what was not"},
+    {"--version", show_version, NULL},
+    {"--help", show_help, NULL},
+    {"-h", show_help, NULL},
+    {"help", show_help, NULL},
+    {"worker", serve, NULL},
+};
+
+static bool show_help(G_GNUC_UNUSED char **arguments, GError **error) {
+    g_autoptr(GString) help = g_string_new(
+        "ulpscope measures what fast math and intrinsics cost in accuracy, and buy in speed.\n\n"
+        "Usage: ulpscope COMMAND [OPTION...]\n\n");
+    for (size_t i = 0; commands[i].summary; i++)
+        g_string_append_printf(help, "  %-8s %s\n", commands[i].name, commands[i].summary);
+    g_string_append(help, "\n`ulpscope COMMAND --help` shows the options of each.\n");
+    return output_write("-", help->str, error);
+}
+
+static bool dispatch(char **arguments, GError **error) {
+    const char *isa = g_getenv("ULPSCOPE_ISA");
+    if (isa && *isa && !isa_limit(isa, error))
+        return false;
+    if (!arguments[0])
+        return fail(error, "no command was given; `ulpscope --help` lists them");
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (g_str_equal(arguments[0], commands[i].name))
+            return commands[i].run(arguments, error);
+    return fail(error, "unknown command '%s'; `ulpscope --help` lists them", arguments[0]);
+}
+
+int main(G_GNUC_UNUSED int count, char **arguments) {
+    /* Text is UTF-8 and numbers have a decimal point, whatever the user's locale. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    g_autoptr(GError) error = NULL;
+    if (dispatch(arguments + 1, &error))
+        return EXIT_SUCCESS;
+    fprintf(stderr, "ulpscope: %s\n", error->message);
+    return EXIT_BAD_INPUT;
+}

@@ -1,0 +1,197 @@
+#include "harness/cli/selection.h"
+
+#include "harness/catalog/catalog.h"
+#include "harness/catalog/op.h"
+#include "harness/cli/environment.h"
+#include "harness/sweep/plan.h"
+
+#include <math.h>
+
+enum { MAX_THREADS = 1024, DEFAULT_TIMEOUT = 30, MAX_TIMEOUT = 86400 };
+
+void selection_add_options(Selection *selection, GArray *entries) {
+    const GOptionArg text = G_OPTION_ARG_STRING;
+    const GOptionArg texts = G_OPTION_ARG_STRING_ARRAY;
+    // clang-format off
+    const GOptionEntry options[] = {
+        {"variant", 0, 0, text, &selection->variants, "Default: precise,intrinsic,fast-math,cpu", "LIST"},
+        {"dtype", 0, 0, text, &selection->dtypes, "Number formats; default f32", "LIST"},
+        {"exhaustive", 0, 0, G_OPTION_ARG_NONE, &selection->exhaustive, "Try every input", NULL},
+        {"samples", 0, 0, text, &selection->samples, "Try at least N inputs; default 16777216", "N"},
+        {"seed", 0, 0, text, &selection->seed, "The seed of the sample; default 0", "S"},
+        {"at", 0, 0, texts, &selection->points, "Try just this input; repeatable", "X"},
+        {"range", 0, 0, text, &selection->range, "Only inputs from LO to HI, both included", "LO:HI"},
+        {"param", 0, 0, texts, &selection->parameters, "Set a parameter; repeatable", "NAME=VALUE"},
+        {"ops", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &selection->files, "Add the ops of this file; repeatable", "FILE"},
+        {"backend", 0, 0, text, &selection->backend, "auto (the default), gpu or emulator", "NAME"},
+        {"device", 0, 0, text, &selection->device, "Which GPU; default 0", "N"},
+        {"arch", 0, 0, text, &selection->arch, "Compile for this; default the GPU's, or sm_90", "sm_NN"},
+        {"threads", 0, 0, text, &selection->threads, "Default: one for each processor", "N"},
+        {"timeout", 0, 0, text, &selection->timeout, "Give up on a stalled variant; default 30", "SECONDS"},
+        {"no-timing", 0, 0, G_OPTION_ARG_NONE, &selection->no_timing, "Measure accuracy only", NULL},
+    };
+    // clang-format on
+    g_array_append_vals(entries, options, G_N_ELEMENTS(options));
+}
+
+void selection_clear(Selection *selection) {
+    char *texts[] = {selection->dtypes,  selection->variants, selection->backend, selection->arch,
+                     selection->device,  selection->threads,  selection->timeout, selection->samples,
+                     selection->seed,    selection->range};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free(texts[i]);
+    g_strfreev(selection->points);
+    g_strfreev(selection->parameters);
+    g_strfreev(selection->files);
+}
+
+void agenda_clear(Agenda *agenda) {
+    json_decref(agenda->selection);
+    json_decref(agenda->environment);
+    json_decref(agenda->jobs);
+}
+
+/* Leaves the default in `value` if there is no text. 1e6 and 0x1000 are whole numbers too. */
+static bool read_whole(const char *option, const char *text, json_int_t lowest, json_int_t highest,
+                       json_int_t *value, GError **error) {
+    if (!text)
+        return true;
+    char *end = NULL;
+    long double number = strtold(text, &end);
+    if (end == text || *end || !(number >= lowest && number <= highest) || number != floorl(number))
+        return fail(error, "--%s takes a whole number from %lld to %lld, not '%s'", option, lowest,
+                    highest, text);
+    *value = (json_int_t)number;
+    return true;
+}
+
+static json_t *read_parameters(char *const *settings, GError **error) {
+    g_autoptr(json_t) parameters = json_object();
+    for (; settings && *settings; settings++) {
+        g_auto(GStrv) parts = g_strsplit(*settings, "=", 2);
+        if (g_strv_length(parts) != 2) {
+            error_set(error, "--param takes NAME=VALUE, not '%s'", *settings);
+            return NULL;
+        }
+        json_object_set_new(parameters, g_strstrip(parts[0]), json_string(g_strstrip(parts[1])));
+    }
+    return g_steal_pointer(&parameters);
+}
+
+static bool describe_inputs(const Selection *selection, Agenda *agenda, GError **error) {
+    bool sampling = selection->samples || selection->seed;
+    if ((selection->exhaustive != 0) + sampling + (selection->points != NULL) > 1)
+        return fail(error, "choose one of --exhaustive, --samples (with --seed) and --at");
+    if (selection->points && selection->range)
+        return fail(error, "--at names the inputs, so --range cannot go with it");
+    json_int_t samples = 0;
+    json_int_t seed = 0;
+    if (!read_whole("samples", selection->samples, 1, INT64_MAX, &samples, error) ||
+        !read_whole("seed", selection->seed, 0, INT64_MAX, &seed, error))
+        return false;
+    json_t *parameters = read_parameters(selection->parameters, error);
+    if (!parameters)
+        return false;
+    json_t *points = selection->points ? json_array() : json_null();
+    for (char **point = selection->points; point && *point; point++)
+        json_array_append_new(points, json_string(*point));
+    agenda->selection =
+        json_pack("{sb so sI ss? so so}", "exhaustive", selection->exhaustive, "samples",
+                  samples ? json_integer(samples) : json_null(), "seed", seed, "range",
+                  selection->range, "at", points, "params", parameters);
+    return true;
+}
+
+/* The words of a list with commas, each once. An empty list is one empty word, which no table has. */
+static json_t *split_list(const char *list) {
+    json_t *words = json_array();
+    g_auto(GStrv) parts = g_strsplit(*list ? list : " ", ",", 0);
+    for (size_t i = 0; parts[i]; i++) {
+        g_strstrip(parts[i]);
+        size_t first = 0;
+        while (!g_str_equal(parts[first], parts[i]))
+            first++;
+        if (first == i)
+            json_array_append_new(words, json_string(parts[i]));
+    }
+    return words;
+}
+
+static json_t *read_variants(const char *list, Needs *needs, GError **error) {
+    g_autoptr(json_t) names = split_list(list ? list : "precise,intrinsic,fast-math,cpu");
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const Variant *variant = variant_find(json_string_value(json_array_get(names, i)), error);
+        if (!variant)
+            return NULL;
+        needs->needs_host |= variant->on_host;
+        needs->needs_cuda |= !variant->on_host;
+    }
+    return g_steal_pointer(&names);
+}
+
+/* Adds a job for each stanza, and removes from `unused` the parameters that they have. */
+static bool add_jobs(Agenda *agenda, const json_t *stanzas, const char *dtype, json_t *unused,
+                     GError **error) {
+    const Format *format = format_find(dtype, error);
+    g_auto(Plan) plan = {0};
+    if (!format || !plan_init(&plan, format, agenda->selection, error))
+        return false;
+    for (size_t i = 0; i < json_array_size(stanzas); i++) {
+        json_t *stanza = json_array_get(stanzas, i);
+        g_autoptr(Op) op = op_new(stanza, format, json_object_get(agenda->selection, "params"), error);
+        if (!op)
+            return false;
+        for (size_t j = 0; j < op->parameter_count; j++)
+            json_object_del(unused, op->parameters[j].name);
+        json_array_append_new(agenda->jobs, json_pack("{sO ss sO}", "stanza", stanza, "dtype", dtype,
+                                                      "selection", agenda->selection));
+    }
+    return true;
+}
+
+static bool list_jobs(const Selection *selection, char *const *names, Agenda *agenda, GError **error) {
+    g_autoptr(json_t) catalog = catalog_load(selection->files, error);
+    g_autoptr(json_t) stanzas = catalog ? catalog_select(catalog, names, error) : NULL;
+    if (!stanzas)
+        return false;
+    g_autoptr(json_t) dtypes = split_list(selection->dtypes ? selection->dtypes : "f32");
+    g_autoptr(json_t) unused = json_copy(json_object_get(agenda->selection, "params"));
+    agenda->jobs = json_array();
+    for (size_t i = 0; i < json_array_size(dtypes); i++)
+        if (!add_jobs(agenda, stanzas, json_string_value(json_array_get(dtypes, i)), unused, error))
+            return false;
+    return json_object_size(unused) == 0 ||
+           fail(error, "none of the chosen ops has a parameter '%s'; `ulpscope list` shows them",
+                json_object_iter_key(json_object_iter(unused)));
+}
+
+bool selection_resolve(const Selection *selection, char *const *names, Agenda *agenda, GError **error) {
+    Needs needs = {.backend = selection->backend ? selection->backend : "auto", .arch = selection->arch};
+    if (!g_strv_contains((const char *const[]){"auto", "gpu", "emulator", NULL}, needs.backend))
+        return fail(error, "unknown backend '%s'; choose auto, gpu or emulator", needs.backend);
+    json_int_t device = 0;
+    json_int_t threads = MIN(environment_threads(), MAX_THREADS);
+    json_int_t timeout = DEFAULT_TIMEOUT;
+    g_autoptr(json_t) chosen = read_variants(selection->variants, &needs, error);
+    if (!chosen || !read_whole("device", selection->device, 0, INT32_MAX, &device, error) ||
+        !read_whole("threads", selection->threads, 1, MAX_THREADS, &threads, error) ||
+        !read_whole("timeout", selection->timeout, 1, MAX_TIMEOUT, &timeout, error) ||
+        !describe_inputs(selection, agenda, error) || !list_jobs(selection, names, agenda, error))
+        return false;
+    /* To name a device is to ask for a GPU. */
+    if (selection->device && g_str_equal(needs.backend, "auto"))
+        needs.backend = "gpu";
+    needs.device = (int)device;
+    agenda->timeout = (unsigned)timeout;
+    agenda->environment = environment_prepare(&needs, error);
+    if (!agenda->environment)
+        return false;
+
+    g_autoptr(json_t) common = json_pack(
+        "{sO sb sI sO sI sb}", "variants", chosen, "gpu", json_member(agenda->environment, "gpu") != NULL,
+        "device", device, "arch", json_object_get(agenda->environment, "arch"), "threads", threads,
+        "timing", !selection->no_timing);
+    for (size_t i = 0; i < json_array_size(agenda->jobs); i++)
+        json_object_update(json_array_get(agenda->jobs, i), common);
+    return true;
+}

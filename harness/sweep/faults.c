@@ -1,0 +1,159 @@
+#include "harness/sweep/faults.h"
+
+const char *const fault_names[FAULT_KINDS] = {
+    NULL,       "lost-nan",       "flushed-input", "spurious-nan", "spurious-inf",
+    "lost-inf", "flushed-output", "spurious-zero", "wrong-sign"};
+
+void faults_init(FaultSet *set) {
+    *set = (FaultSet){.example = UINT64_MAX, .spans = g_array_new(FALSE, FALSE, sizeof(Span))};
+}
+
+void faults_clear(FaultSet *set) {
+    g_array_unref(set->spans);
+}
+
+/* The first index from `start` that holds `kind`, or else `end`. */
+static size_t find(const uint8_t *kinds, Fault kind, size_t start, size_t end) {
+    const uint8_t *found = memchr(kinds + start, (int)kind, end - start);
+    return found ? (size_t)(found - kinds) : end;
+}
+
+/* The last index before `end` that holds `kind`. There must be one. */
+static size_t find_last(const uint8_t *kinds, Fault kind, size_t end) {
+    return (size_t)((const uint8_t *)memrchr(kinds, (int)kind, end) - kinds);
+}
+
+/* The first index after `start` that holds something else, or else `end`. */
+static size_t skip_run(const uint8_t *kinds, size_t start, size_t end) {
+    enum { STRIDE = 64 };
+    while (start + STRIDE < end && memcmp(kinds + start, kinds + start + 1, STRIDE) == 0)
+        start += STRIDE;
+    while (start + 1 < end && kinds[start + 1] == kinds[start])
+        start++;
+    return start + 1;
+}
+
+static size_t count_kind(const uint8_t *kinds, Fault kind, size_t count) {
+    uint32_t found = 0;
+#pragma omp simd reduction(+ : found)
+    for (size_t i = 0; i < count; i++)
+        found += kinds[i] == (uint8_t)kind;
+    return found;
+}
+
+static Span span_of(const Plan *plan, const Batch *batch, size_t first, size_t last) {
+    Span span = {.first = batch_ordinal(plan, batch, first),
+                 .last = batch_ordinal(plan, batch, last),
+                 .open_before = first == 0,
+                 .open_after = last == batch->count - 1};
+    span.before = span.open_before ? batch->low - 1 : batch_ordinal(plan, batch, first - 1);
+    span.after = span.open_after ? batch->high + 1 : batch_ordinal(plan, batch, last + 1);
+    return span;
+}
+
+/* More than MAX_SPANS runs in one batch become their hull, which bounds the memory. */
+static void add_spans(FaultSet *set, Fault kind, const Plan *plan, const Batch *batch,
+                      const uint8_t *kinds, size_t start, size_t end) {
+    guint before = set->spans->len;
+    size_t first = find(kinds, kind, start, end);
+    for (size_t run = first; run < end;) {
+        size_t past = skip_run(kinds, run, end);
+        Span span = span_of(plan, batch, run, past - 1);
+        if (set->spans->len == before + MAX_SPANS) {
+            span = span_of(plan, batch, first, find_last(kinds, kind, end));
+            span.scattered = true;
+            g_array_set_size(set->spans, before);
+            past = end;
+        }
+        g_array_append_val(set->spans, span);
+        run = find(kinds, kind, past, end);
+    }
+}
+
+void faults_add(FaultSet *set, Fault kind, const Plan *plan, const Batch *batch,
+                const uint8_t *kinds, bool counted) {
+    size_t count = batch->count;
+    if (find(kinds, kind, 0, count) == count)
+        return;
+    set->found = true;
+    set->count += counted ? count_kind(kinds, kind, count) : 0;
+
+    /* Bit patterns rise with the positive inputs, and then fall with the negative ones. */
+    uint64_t last_ordinal = format_last_ordinal(plan->format);
+    size_t lowest = find(kinds, kind, batch_count_until(plan, batch, 0, last_ordinal / 2), count);
+    lowest = lowest < count ? lowest : find_last(kinds, kind, count);
+    set->example = MIN(set->example, format_bits_at(plan->format, batch->raw, lowest));
+
+    size_t start = batch_count_until(plan, batch, 0, last_ordinal - plan->infinity - 1);
+    size_t end = batch_count_until(plan, batch, 0, plan->infinity);
+    set->at_nan |= find(kinds, kind, 0, start) < start || find(kinds, kind, end, count) < count;
+    add_spans(set, kind, plan, batch, kinds, start, end);
+}
+
+void faults_merge(FaultSet *set, const FaultSet *other) {
+    set->found |= other->found;
+    set->count += other->count;
+    set->example = MIN(set->example, other->example);
+    set->at_nan |= other->at_nan;
+    g_array_append_vals(set->spans, other->spans->data, other->spans->len);
+}
+
+/* A total order, so that the outcome does not depend on which thread found a span. */
+static int compare_spans(const void *a, const void *b) {
+    const Span *spans[] = {a, b};
+    uint64_t keys[2][5];
+    for (int i = 0; i < 2; i++) {
+        const Span *span = spans[i];
+        uint64_t flags = span->open_before + 2U * span->open_after + 4U * span->scattered;
+        memcpy(keys[i], (uint64_t[]){span->first, span->last, span->before, span->after, flags},
+               sizeof keys[i]);
+    }
+    size_t i = 0;
+    while (i < 4 && keys[0][i] == keys[1][i])
+        i++;
+    return (keys[0][i] > keys[1][i]) - (keys[0][i] < keys[1][i]);
+}
+
+/* Whether no input between the two is known to be free of the fault. */
+static bool touches(const Span *span, const Span *next) {
+    return next->first <= span->last + 1 ||
+           (span->open_after && next->open_before && span->after > next->before);
+}
+
+static void absorb(Span *span, const Span *next) {
+    const Span *shorter = next->last < span->last ? next : span;
+    span->scattered |= next->scattered || !touches(span, next) ||
+                       (!next->open_before && next->before >= span->first) ||
+                       (!shorter->open_after && shorter->after <= MAX(span->last, next->last));
+    if (next->last >= span->last) {
+        span->last = next->last;
+        span->after = next->after;
+        span->open_after = next->open_after;
+    }
+}
+
+/* Spans that do not touch are joined across a gap under `gap`, or if both are scattered anyway,
+ * under `scattered_gap`. */
+static void join(GArray *array, uint64_t gap, uint64_t scattered_gap) {
+    Span *spans = (Span *)array->data;
+    guint kept = 0;
+    for (guint i = 0; i < array->len; i++) {
+        Span *span = kept > 0 ? &spans[kept - 1] : NULL;
+        if (span && (touches(span, &spans[i]) ||
+                     spans[i].first - span->last <
+                         (span->scattered && spans[i].scattered ? MAX(gap, scattered_gap) : gap)))
+            absorb(span, &spans[i]);
+        else
+            spans[kept++] = spans[i];
+    }
+    g_array_set_size(array, kept);
+}
+
+void faults_condense(FaultSet *set, const Format *format) {
+    uint64_t binade = UINT64_C(1) << (format->precision - 1);
+    g_array_sort(set->spans, compare_spans);
+    join(set->spans, 0, 0);
+    for (uint64_t gap = 2; set->spans->len > MAX_SPANS; gap *= 2)
+        join(set->spans, gap, 0);
+    join(set->spans, 0, binade);
+}

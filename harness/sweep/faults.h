@@ -1,0 +1,51 @@
+/* The kinds of fault, and the set of inputs that have one, as a short list of ranges. */
+#pragma once
+
+#include "harness/sweep/plan.h"
+
+/* An input has the first of these that fits. */
+typedef enum {
+    FAULT_NONE,
+    FAULT_LOST_NAN,
+    FAULT_FLUSHED_INPUT,
+    FAULT_SPURIOUS_NAN,
+    FAULT_SPURIOUS_INF,
+    FAULT_LOST_INF,
+    FAULT_FLUSHED_OUTPUT,
+    FAULT_SPURIOUS_ZERO,
+    FAULT_WRONG_SIGN,
+    FAULT_KINDS
+} Fault;
+
+extern const char *const fault_names[FAULT_KINDS];
+
+enum { MAX_SPANS = 8 };
+
+/* Ordinals from `first` to `last` have the fault. `before` and `after` are the neighbours that were
+ * tested and do not, or at the end of a batch (`open_`), the first ordinal beyond it. */
+typedef struct {
+    uint64_t first, last;
+    uint64_t before, after;
+    bool open_before, open_after;
+    bool scattered; /* some inputs inside were tested and do not have the fault */
+} Span;
+
+typedef struct {
+    bool found;
+    uint64_t count;
+    uint64_t example; /* the lowest bit pattern */
+    bool at_nan;
+    GArray *spans; /* without NaNs */
+} FaultSet;
+
+void faults_init(FaultSet *set);
+void faults_clear(FaultSet *set);
+
+/* Adds the batch's inputs whose entry in `kinds` is `kind`. */
+void faults_add(FaultSet *set, Fault kind, const Plan *plan, const Batch *batch,
+                const uint8_t *kinds, bool counted);
+
+void faults_merge(FaultSet *set, const FaultSet *other);
+
+/* Sorts the spans, joins those that touch, and closes the smallest gaps down to MAX_SPANS. */
+void faults_condense(FaultSet *set, const Format *format);

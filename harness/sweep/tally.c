@@ -1,0 +1,45 @@
+#include "harness/sweep/tally.h"
+
+const double histogram_edges[HISTOGRAM_EDGES] = {0, 0.25, 0.5, 0.75, 1,    1.5,
+                                                 2, 4,    16,  256,  4096, 65536};
+
+void tally_init(Tally *tally, const Plan *plan) {
+    *tally = (Tally){.region_count = plan_region_count(plan)};
+    tally->regions = g_new0(Region, tally->region_count);
+    mpfr_init2(tally->error_sum, DBL_MAX_EXP + 128);
+    mpfr_set_zero(tally->error_sum, 1);
+    for (Fault kind = 0; kind < FAULT_KINDS; kind++)
+        faults_init(&tally->faults[kind]);
+}
+
+void tally_clear(Tally *tally) {
+    g_free(tally->regions);
+    mpfr_clear(tally->error_sum);
+    for (Fault kind = 0; kind < FAULT_KINDS; kind++)
+        faults_clear(&tally->faults[kind]);
+}
+
+void region_merge(Region *region, Region other) {
+    region->inputs += other.inputs;
+    region->misrounded += other.misrounded;
+    region->has_error |= other.has_error;
+    region->max_error = MAX(region->max_error, other.max_error);
+}
+
+void tally_merge(Tally *tally, const Tally *other, Reference *reference) {
+    tally->inputs += other->inputs;
+    tally->undecided += other->undecided;
+    tally->misrounded += other->misrounded;
+    tally->digest += other->digest;
+    tally->finite += other->finite;
+    for (size_t i = 0; i < HISTOGRAM_EDGES; i++)
+        tally->above[i] += other->above[i];
+    mpfr_add(tally->error_sum, tally->error_sum, other->error_sum, MPFR_RNDN);
+    tally->max_steps = MAX(tally->max_steps, other->max_steps);
+    for (Metric metric = 0; metric < METRICS; metric++)
+        worst_offer(&tally->worst[metric], other->worst[metric], reference);
+    for (size_t i = 0; i < tally->region_count; i++)
+        region_merge(&tally->regions[i], other->regions[i]);
+    for (Fault kind = 0; kind < FAULT_KINDS; kind++)
+        faults_merge(&tally->faults[kind], &other->faults[kind]);
+}

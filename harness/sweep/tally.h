@@ -1,0 +1,40 @@
+/* What is known of one variant's accuracy. Tallies merge exactly, in any order. */
+#pragma once
+
+#include "harness/sweep/faults.h"
+#include "harness/sweep/worst.h"
+
+#include <mpfr.h>
+
+typedef enum { METRIC_ULP, METRIC_ULP_NORMAL, METRIC_ABSOLUTE, METRICS } Metric;
+
+/* The histogram counts the errors above each of these, in ULP. */
+enum { HISTOGRAM_EDGES = 12 };
+extern const double histogram_edges[HISTOGRAM_EDGES];
+
+/* The mean and the regions take errors to this fraction of an ULP. */
+#define ERROR_RESOLUTION (2 / ULP_GRID)
+
+typedef struct {
+    uint64_t inputs, misrounded;
+    bool has_error; /* some input has a finite got and want */
+    double max_error;
+} Region;
+
+typedef struct {
+    uint64_t inputs, undecided, misrounded, digest;
+    uint64_t finite; /* inputs with a finite got and want, which are the ones that have an error */
+    uint64_t above[HISTOGRAM_EDGES];
+    mpfr_t error_sum; /* wide enough never to round */
+    uint64_t max_steps;
+    Worst worst[METRICS];
+    Region *regions;
+    size_t region_count;
+    FaultSet faults[FAULT_KINDS];
+} Tally;
+
+void tally_init(Tally *tally, const Plan *plan);
+void tally_clear(Tally *tally);
+void tally_merge(Tally *tally, const Tally *other, Reference *reference);
+
+void region_merge(Region *region, Region other);

@@ -1,0 +1,108 @@
+#include "harness/worker/measure.h"
+
+#include "harness/sweep/landmarks.h"
+#include "harness/sweep/sweep.h"
+
+typedef struct {
+    const json_t *job;
+    Sweep sweep; /* has only the first of kernels that are the same code */
+    Kernel kernels[VARIANT_COUNT];
+    size_t swept_as[VARIANT_COUNT];
+    size_t count;
+} Measurement;
+
+static void report_progress(const Measurement *measurement, double share) {
+    if (measurement->sweep.progress)
+        measurement->sweep.progress(share);
+}
+
+static bool load_kernels(Measurement *measurement, GError **error) {
+    const json_t *job = measurement->job;
+    const json_t *names = json_object_get(job, "variants");
+    Target target = {json_flag(job, "gpu"), (int)json_number(job, "device"), json_text(job, "arch")};
+    Sweep *sweep = &measurement->sweep;
+    for (size_t i = 0; i < MIN(json_array_size(names), VARIANT_COUNT); i++) {
+        const Variant *variant = variant_find(json_string_value(json_array_get(names, i)), error);
+        Kernel *kernel = &measurement->kernels[measurement->count++];
+        if (!variant || !kernel_load(kernel, sweep->op, variant, &target, error))
+            return false;
+        size_t same = 0;
+        while (same < sweep->kernel_count &&
+               !g_str_equal(sweep->kernels[same]->identity, kernel->identity))
+            same++;
+        if (same == sweep->kernel_count)
+            sweep->kernels[sweep->kernel_count++] = kernel;
+        measurement->swept_as[i] = same;
+        report_progress(measurement, 0);
+    }
+    return true;
+}
+
+static json_t *describe(const Kernel *kernel, const Kernel *swept) {
+    const Op *op = kernel->op;
+    json_t *flags = json_array();
+    for (const char *const *flag = kernel->variant->flags; *flag; flag++)
+        json_array_append_new(flags, json_string(*flag));
+    json_t *parameters = json_object();
+    for (size_t i = 0; i < op->parameter_count; i++)
+        json_object_set_new(parameters, op->parameters[i].name,
+                            json_string(format_hex(op->parameters[i].value).text));
+    // clang-format off
+    return json_pack("{ss ss ss ss ss? ss? ss ss so so s[ss]}",
+        "op", op->name, "dtype", op->format->name, "variant", kernel->variant->name,
+        "evidence", kernel->evidence, "estimated_because", kernel->doubt,
+        "same_as", kernel == swept ? NULL : swept->variant->name,
+        "math", json_text(op->stanza, "math"),
+        "source", json_text(op->stanza, op_source_key(op, kernel->variant)),
+        "flags", flags, "params", parameters,
+        "typical", format_hex(op->typical_low).text, format_hex(op->typical_high).text);
+    // clang-format on
+}
+
+static json_t *measure_kernels(Measurement *measurement, GError **error) {
+    const Sweep *sweep = &measurement->sweep;
+    g_autoptr(json_t) measured = sweep_run(sweep, error);
+    if (!measured)
+        return NULL;
+    for (size_t i = 0; i < sweep->kernel_count; i++) {
+        const Kernel *kernel = sweep->kernels[i];
+        json_t *fields = json_array_get(measured, i);
+        json_object_update_new(fields, json_pack("{sn sn}", "timing", "instructions"));
+        if ((json_flag(measurement->job, "timing") || !kernel->backend->measures_time) &&
+            !kernel_measure(kernel, fields, error))
+            return NULL;
+        report_progress(measurement, 1);
+    }
+    json_t *rows = json_array();
+    for (size_t i = 0; i < measurement->count; i++) {
+        size_t swept = measurement->swept_as[i];
+        json_t *row = describe(&measurement->kernels[i], sweep->kernels[swept]);
+        json_object_update(row, json_array_get(measured, swept));
+        json_array_append_new(rows, row);
+    }
+    return rows;
+}
+
+json_t *measure_job(const json_t *job, void (*progress)(double share), GError **error) {
+    const json_t *selection = json_object_get(job, "selection");
+    const Format *format = format_find(json_text(job, "dtype"), error);
+    g_autoptr(Op) op =
+        format ? op_new(json_object_get(job, "stanza"), format, json_object_get(selection, "params"), error)
+               : NULL;
+    g_auto(Plan) plan = {0};
+    if (!op || !plan_init(&plan, format, selection, error))
+        return NULL;
+    if (plan_is_sample(&plan)) {
+        g_autoptr(GArray) landmarks = landmarks_find(op);
+        plan_add_landmarks(&plan, landmarks);
+    }
+
+    Measurement measurement = {
+        .job = job,
+        .sweep = {.op = op, .plan = &plan, .threads = (int)json_number(job, "threads"), .progress = progress}};
+    g_autoptr(json_t) rows = load_kernels(&measurement, error) ? measure_kernels(&measurement, error) : NULL;
+    bool clean = true;
+    for (size_t i = 0; i < measurement.count; i++)
+        clean &= kernel_unload(&measurement.kernels[i], error);
+    return clean ? g_steal_pointer(&rows) : NULL;
+}

@@ -1,0 +1,98 @@
+#include "harness/worker/worker.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* The job waits in a file in memory, so handing it over can neither block nor raise SIGPIPE. */
+static bool spawn(const json_t *job, GPid *child, int *answers, GError **error) {
+    const char *const arguments[] = {"/proc/self/exe", "ulpscope", "worker", NULL};
+    int input = memfd_create("job", MFD_CLOEXEC);
+    bool spawned =
+        (input >= 0 && json_dumpfd(job, input, JSON_COMPACT) == 0 && lseek(input, 0, SEEK_SET) == 0)
+            ? g_spawn_async_with_pipes_and_fds(
+                  NULL, arguments, NULL, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO, NULL,
+                  NULL, input, -1, -1, NULL, NULL, 0, child, NULL, answers, NULL, error)
+            : fail(error, "cannot pass the job to a worker: %s", g_strerror(errno));
+    if (input >= 0)
+        close(input);
+    return spawned;
+}
+
+/* Handles the complete lines in `text`, and removes them. */
+static void take_lines(GString *text, const Watch *watch, json_t **answer) {
+    for (const char *end; (end = memchr(text->str, '\n', text->len));) {
+        g_autoptr(json_t) message = json_loadb(text->str, (size_t)(end - text->str), 0, NULL);
+        g_string_erase(text, 0, end - text->str + 1);
+        if (json_object_get(message, "progress"))
+            watch->progress(watch->context, json_number(message, "progress"));
+        else if (!*answer)
+            *answer = g_steal_pointer(&message);
+    }
+}
+
+/* Reads to the end, unless the child falls silent. Silence is counted in short waits rather than
+ * by the clock, so that a run which was suspended is not taken for hung. */
+static bool listen_to(int answers, const Watch *watch, json_t **answer) {
+    enum { WAITS_PER_SECOND = 10 };
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (unsigned waits = 0; waits < watch->timeout * WAITS_PER_SECOND; waits++) {
+        struct pollfd source = {.fd = answers, .events = POLLIN};
+        if (poll(&source, 1, 1000 / WAITS_PER_SECOND) <= 0)
+            continue;
+        char bytes[1 << 16];
+        ssize_t count = read(answers, bytes, sizeof bytes);
+        if (count <= 0)
+            return true;
+        take_lines(g_string_append_len(text, bytes, count), watch, answer);
+        waits = 0;
+    }
+    return false;
+}
+
+static bool run_worker(const json_t *job, const Watch *watch, json_t *rows, GError **error) {
+    GPid child = 0;
+    int answers = -1;
+    if (!spawn(job, &child, &answers, error))
+        return false;
+    g_autoptr(json_t) answer = NULL;
+    bool ended = listen_to(answers, watch, &answer);
+    close(answers);
+    if (!ended)
+        kill(child, SIGKILL);
+    int status = 0;
+    waitpid(child, &status, 0);
+
+    if (!ended)
+        return fail(error, "it hung: nothing finished for %u s (see --timeout)", watch->timeout);
+    if (json_text(answer, "error"))
+        return fail(error, "%s", json_text(answer, "error"));
+    if (WIFSIGNALED(status))
+        return fail(error, "it crashed: %s", g_strsignal(WTERMSIG(status)));
+    if (!json_object_get(answer, "rows") || WEXITSTATUS(status) != 0)
+        return fail(error, "it ended the process, with status %d", WEXITSTATUS(status));
+    json_array_extend(rows, json_object_get(answer, "rows"));
+    return true;
+}
+
+void supervise(const json_t *job, const Watch *watch, json_t *rows, json_t *failures) {
+    g_autoptr(GError) error = NULL;
+    if (run_worker(job, watch, rows, &error))
+        return;
+    const json_t *names = json_object_get(job, "variants");
+    if (json_array_size(names) == 1) {
+        json_array_append_new(
+            failures, json_pack("{ss ss sO so}", "op", json_text(json_object_get(job, "stanza"), "name"),
+                                "dtype", json_text(job, "dtype"), "variant", json_array_get(names, 0),
+                                "error", json_from_bytes(error->message)));
+        return;
+    }
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        g_autoptr(json_t) alone = json_deep_copy(job);
+        json_object_set_new(alone, "variants", json_pack("[O]", json_array_get(names, i)));
+        supervise(alone, watch, rows, failures);
+    }
+}

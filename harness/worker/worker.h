@@ -1,0 +1,23 @@
+/* Measuring happens in a watched child process, since a kernel can crash, hang, or leave a CUDA
+ * context unusable.
+ *
+ * The child is this program, run as `ulpscope worker`. It reads a job (see measure.h) from standard
+ * input and answers in lines of JSON: {"progress": share} now and then, as a sign of life, and at
+ * the end {"rows": [...]} or {"error": message}. */
+#pragma once
+
+#include "base/error.h"
+#include "base/json.h"
+
+/* The child's side. */
+bool worker_serve(GError **error);
+
+typedef struct {
+    unsigned timeout; /* seconds without a sign of life, after which the child is killed */
+    void (*progress)(void *context, double share);
+    void *context;
+} Watch;
+
+/* Runs a job, and appends to `rows` and `failures`. If it fails, each variant is run again alone,
+ * which names the culprits and keeps the others. */
+void supervise(const json_t *job, const Watch *watch, json_t *rows, json_t *failures);

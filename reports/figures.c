@@ -1,0 +1,146 @@
+#include "reports/figures.h"
+
+#include "reference/format.h"
+#include "reports/results.h"
+
+#include <math.h>
+
+G_GNUC_PRINTF(1, 2) static Figure figure(const char *pattern, ...) {
+    Figure result;
+    va_list arguments;
+    va_start(arguments, pattern);
+    g_vsnprintf(result.text, sizeof result.text, pattern, arguments);
+    va_end(arguments);
+    return result;
+}
+
+Figure figure_count(double count) {
+    g_autoptr(GString) digits = g_string_new(figure("%.0f", count).text);
+    for (gssize at = (gssize)digits->len - 3; at > 0; at -= 3)
+        g_string_insert_c(digits, at, ',');
+    return figure("%s", digits->str);
+}
+
+Figure figure_number(const json_t *number, int digits) {
+    return json_is_number(number) ? figure("%.*g", digits, json_number_value(number)) : figure("-");
+}
+
+Figure figure_maximum(const json_t *row, const char *key) {
+    const json_t *number = json_member(row, key);
+    double value = json_number_value(number);
+    bool plain = value >= 1e-3 && value < 1e4;
+    if (!number || json_flag(row, "exhaustive") || json_flag(row, "listed"))
+        return figure_number(number, plain ? 6 : 3);
+    int digits = plain ? 4 : 2;
+    double unit = value > 0 ? pow(10, floor(log10(value)) + 1 - digits) : 1;
+    /* The nudge keeps 0.5 from becoming 0.4999 by the rounding of the quotient. */
+    return figure(">=%.*g", digits, floor(value / unit * (1 + 0x1p-48)) * unit);
+}
+
+Figure figure_misrounded(const json_t *row) {
+    double count = json_number(row, "misrounded");
+    double percent = 100 * count / json_number(row, "inputs");
+    if (count == 0)
+        return figure("0");
+    return percent < 0.001 ? figure("<0.001%%") : figure("%.3g%%", percent);
+}
+
+static Figure decimal(const json_t *row, double value) {
+    return figure("%s", format_decimal(format_find(json_text(row, "dtype"), NULL), value).text);
+}
+
+Figure figure_value(const json_t *row, const json_t *value) {
+    return json_is_string(value) ? decimal(row, results_value(value)) : figure("undecided");
+}
+
+Figure figure_input(const json_t *row, const json_t *entry) {
+    return decimal(row, results_input(entry));
+}
+
+Figure figure_time(double nanoseconds) {
+    return nanoseconds < 0.1 ? figure("%.3g ps", nanoseconds * 1000) : figure("%.3g ns", nanoseconds);
+}
+
+static const char *unstable_mark(const json_t *regime) {
+    return json_flag(regime, "stable") ? "" : "~";
+}
+
+Figure figure_streaming(const json_t *row) {
+    const json_t *streaming = json_object_get(json_object_get(row, "timing"), "streaming");
+    if (!streaming)
+        return figure("-");
+    return figure("%s%.3g G/s %3.0f%%", unstable_mark(streaming),
+                  1 / json_number(json_object_get(streaming, "ns_per_element"), "median"),
+                  100 * json_number(streaming, "copy_share"));
+}
+
+Figure figure_compute(const json_t *row) {
+    const json_t *compute = json_object_get(json_object_get(row, "timing"), "compute");
+    const json_t *instructions = json_member(row, "instructions");
+    if (compute)
+        return figure(
+            "%s%s", unstable_mark(compute),
+            figure_time(json_number(json_object_get(compute, "net_ns_per_element"), "median")).text);
+    return instructions ? figure("%.3g instr", json_number(instructions, "total")) : figure("-");
+}
+
+char *figure_inputs(const json_t *row) {
+    double inputs = json_number(row, "inputs");
+    bool all = json_flag(row, "exhaustive");
+    return g_strdup_printf("%s%s %sinput%s", all ? "all " : "", figure_count(inputs).text,
+                           all ? "" : json_flag(row, "listed") ? "given " : "sampled ",
+                           inputs == 1 ? "" : "s");
+}
+
+char *figure_formula(const json_t *row) {
+    GString *text = g_string_new(json_text(row, "math"));
+    const char *name;
+    json_t *value;
+    json_object_foreach(json_object_get(row, "params"), name, value) {
+        double number = results_value(value);
+        /* An integer parameter need not be a value of the type. */
+        bool whole = number == rint(number) && fabs(number) <= 0x1p31;
+        g_string_append_printf(text, ", %s = %s", name,
+                               (whole ? figure("%.0f", number) : decimal(row, number)).text);
+    }
+    return g_string_free(text, FALSE);
+}
+
+char *figure_fault_count(const json_t *fault) {
+    double count = json_number(fault, "count");
+    return count == 0 ? g_strdup("inputs outside the sample")
+                      : g_strdup_printf("%s input%s", figure_count(count).text, count == 1 ? "" : "s");
+}
+
+char *figure_fault_ranges(const json_t *row, const json_t *fault) {
+    GString *text = g_string_new(NULL);
+    const json_t *ranges = json_object_get(fault, "ranges");
+    for (size_t i = 0; i < json_array_size(ranges); i++) {
+        Figure low = figure_value(row, json_array_get(json_array_get(ranges, i), 0));
+        Figure high = figure_value(row, json_array_get(json_array_get(ranges, i), 1));
+        bool scattered = json_is_true(json_array_get(json_object_get(fault, "scattered"), i));
+        g_string_append_printf(text, "%s%s", i > 0 ? ", " : "", low.text);
+        if (!g_str_equal(low.text, high.text))
+            g_string_append_printf(text, ":%s%s", high.text, scattered ? " (scattered)" : "");
+    }
+    return g_string_free(text, FALSE);
+}
+
+char *figure_case(const json_t *row, const json_t *entry) {
+    return g_strdup_printf("x = %s gave %s, want %s", figure_input(row, entry).text,
+                           figure_value(row, json_object_get(entry, "got")).text,
+                           figure_value(row, json_object_get(entry, "want")).text);
+}
+
+static const char *text_or_unknown(const json_t *object, const char *key) {
+    return json_text(object, key) ? json_text(object, key) : "unknown";
+}
+
+char *figure_target(const json_t *environment) {
+    const json_t *gpu = json_member(environment, "gpu");
+    if (!json_member(environment, "toolkit"))
+        return NULL;
+    return g_strdup_printf("CUDA %s for %s, on %s", text_or_unknown(environment, "toolkit"),
+                           text_or_unknown(environment, "arch"),
+                           gpu ? text_or_unknown(gpu, "name") : "the emulator (no GPU timing)");
+}

@@ -1,0 +1,170 @@
+/* The plots of one op: error against input, and the histogram of errors. */
+#include "reports/plots.h"
+
+#include "reference/format.h"
+#include "reports/results.h"
+
+#include <math.h>
+
+/* One clause of a plot command, whose data follows the command. */
+static void add_series(Plots *plots, const json_t *row, bool first, const char *style) {
+    PLOTS_ADD(plots, "%s '-' with %s lc '%s' title ", first ? "plot" : ",", style,
+        plots_colour(json_text(row, "variant")));
+    g_autofree char *title =
+        g_strdup_printf("%s (%s)", json_text(row, "variant"), json_text(row, "evidence"));
+    plots_quote(plots, title);
+}
+
+/* The rows that are worth a line: those of distinct code that have errors to show. */
+static json_t *drawable(const json_t *rows) {
+    json_t *chosen = json_array();
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        json_t *row = json_array_get(rows, i);
+        if (!json_text(row, "same_as") && json_member(row, "max_ulp"))
+            json_array_append(chosen, row);
+    }
+    return chosen;
+}
+
+/* The x axis is the ordinal, which makes it a signed logarithmic one that includes zero. */
+typedef struct {
+    const Format *format;
+    double low, high;
+    double largest_error;
+} Axes;
+
+static const double lowest_error = 1e-3, highest_error = 1e8;
+
+static double place(const Axes *axes, double value) {
+    return (double)format_ordinal(axes->format, value);
+}
+
+static Axes measure_axes(const json_t *rows) {
+    Axes axes = {format_find(json_text(json_array_get(rows, 0), "dtype"), NULL), INFINITY, 0, 1};
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *regions = json_object_get(json_array_get(rows, i), "regions");
+        for (size_t j = 0; j < json_array_size(regions); j++) {
+            const json_t *region = json_array_get(regions, j);
+            double from = results_value(json_object_get(region, "from"));
+            if (isnan(from))
+                continue;
+            axes.low = fmin(axes.low, place(&axes, from));
+            axes.high = fmax(axes.high, place(&axes, results_value(json_object_get(region, "to"))) + 1);
+            axes.largest_error = fmax(axes.largest_error, json_number(region, "max_ulp"));
+        }
+    }
+    return axes;
+}
+
+/* Round numbers if the axis spans many decades, and else evenly spaced ones. */
+static void add_input_tics(Plots *plots, const Axes *axes) {
+    static const double round[] = {-1e30, -1e15, -1, -1e-15, -1e-30, 0, 1e-30, 1e-15, 1, 1e15, 1e30};
+    enum { EVEN_TICS = 5 };
+    bool wide = axes->high - axes->low > place(axes, 1e30) - place(axes, 1e-15);
+    PLOTS_ADD(plots, "set xtics font ',11' (");
+    for (size_t i = 0; i < (wide ? G_N_ELEMENTS(round) : EVEN_TICS); i++) {
+        double at = wide ? place(axes, round[i])
+                         : axes->low + (axes->high - 1 - axes->low) * (double)i / (EVEN_TICS - 1);
+        PLOTS_ADD(plots, "%s'%.*g' %.0f", i > 0 ? ", " : "", axes->high - axes->low < 1e6 ? 9 : 4,
+            wide ? round[i] : format_value(axes->format, (uint64_t)at), at);
+    }
+    PLOTS_ADD(plots, ")\n");
+}
+
+/* A strip above the plot, one for each variant. */
+static void add_fault_strip(Plots *plots, const Axes *axes, const json_t *row, size_t index) {
+    const json_t *faults = json_object_get(row, "faults");
+    double least = (axes->high - axes->low) / 300;
+    for (size_t i = 0; i < json_array_size(faults); i++) {
+        const json_t *ranges = json_object_get(json_array_get(faults, i), "ranges");
+        for (size_t j = 0; j < json_array_size(ranges); j++) {
+            double low = results_value(json_array_get(json_array_get(ranges, j), 0));
+            double high = results_value(json_array_get(json_array_get(ranges, j), 1));
+            if (isnan(low))
+                continue;
+            double from = fmin(place(axes, low), axes->high - least);
+            PLOTS_ADD(plots, "set object rect from first %.17g, graph %g to first %.17g, graph %g "
+                       "fc '%s' fs solid noborder front\n",
+                from, 0.995 - 0.022 * (double)index, fmax(place(axes, high) + 1, from + least),
+                0.977 - 0.022 * (double)index, plots_colour(json_text(row, "variant")));
+        }
+    }
+}
+
+const char *plots_error_by_input(Plots *plots, const json_t *rows) {
+    g_autoptr(json_t) chosen = drawable(rows);
+    size_t count = json_array_size(chosen);
+    Axes axes = measure_axes(rows);
+    if (count == 0 || !(axes.low < axes.high))
+        return NULL;
+    const char *file = plots_begin(plots, 680, 380);
+    double top = fmin(axes.largest_error, highest_error);
+    PLOTS_ADD(plots, "set xrange [%.0f.:%.0f.]\nset logscale y\nset yrange [%g:%g]\n", axes.low, axes.high,
+        lowest_error / 1.5, top * pow(top / lowest_error, 0.16));
+    PLOTS_ADD(plots, "set xlabel 'input x'\nset ylabel 'largest error (ULP)'\nset grid ytics lc '#bbbbbb'\n"
+               "set ytics ('\u22640.001' 0.001, '0.01' 0.01, '0.1' 0.1, '1' 1, '10' 10, '100' 100, "
+               "'1e4' 1e4, '1e6' 1e6, '\u22651e8' 1e8)\n");
+    add_input_tics(plots, &axes);
+    for (size_t i = 0; i < count; i++)
+        add_fault_strip(plots, &axes, json_array_get(chosen, i), i);
+    /* Later lines are thinner, so that equal errors leave every colour visible. */
+    for (size_t i = 0; i < count; i++) {
+        g_autofree char *style = g_strdup_printf("lines lw %g", 1 + 1.2 * (double)(count - 1 - i));
+        add_series(plots, json_array_get(chosen, i), i == 0, style);
+    }
+    PLOTS_ADD(plots, "\n");
+    for (size_t i = 0; i < count; i++) {
+        const json_t *regions = json_object_get(json_array_get(chosen, i), "regions");
+        double end = axes.low;
+        /* gnuplot refuses a series without points, and leaves out one that is off the plot. */
+        PLOTS_ADD(plots, "-1 1\n\n");
+        for (size_t j = 0; j < json_array_size(regions); j++) {
+            const json_t *region = json_array_get(regions, j);
+            double from = place(&axes, results_value(json_object_get(region, "from")));
+            double error = CLAMP(json_number(region, "max_ulp"), lowest_error, highest_error);
+            if (!json_member(region, "max_ulp") || from >= axes.high)
+                continue;
+            PLOTS_ADD(plots, "%s%.0f %g\n", from == end ? "" : "\n", from, error);
+            end = place(&axes, results_value(json_object_get(region, "to"))) + 1;
+            PLOTS_ADD(plots, "%.0f %g\n", end, error);
+        }
+        PLOTS_ADD(plots, "e\n");
+    }
+    return file;
+}
+
+const char *plots_histogram(Plots *plots, const json_t *rows) {
+    g_autoptr(json_t) chosen = drawable(rows);
+    size_t count = json_array_size(chosen);
+    const json_t *bins = json_object_get(json_array_get(chosen, 0), "histogram");
+    if (json_array_size(bins) < 2)
+        return NULL;
+    const char *file = plots_begin(plots, 680, 380);
+    PLOTS_ADD(plots, "set logscale y\nset yrange [0.5:%g]\nset format y '%%.0e'\nset xrange [-0.6:%g]\n",
+        2 * fmax(json_number(json_array_get(chosen, 0), "inputs"), 5),
+        (double)json_array_size(bins) - 0.4);
+    PLOTS_ADD(plots, "set xlabel 'error (ULP), above the bin before'\nset ylabel 'inputs'\nunset mytics\n"
+               "set grid ytics lc '#bbbbbb'\nset xtics font ',11' scale 0 ('0' 0");
+    for (size_t bin = 1; bin < json_array_size(bins); bin++) {
+        const json_t *edge = json_member(json_array_get(bins, bin), "up_to");
+        if (edge)
+            PLOTS_ADD(plots, ", '\u2264%g' %zu", json_number_value(edge), bin);
+        else
+            PLOTS_ADD(plots, ", 'more' %zu", bin);
+    }
+    PLOTS_ADD(plots, ")\n");
+    for (size_t i = 0; i < count; i++)
+        add_series(plots, json_array_get(chosen, i), i == 0, "boxxyerror");
+    PLOTS_ADD(plots, "\n");
+    double width = 0.8 / (double)count;
+    for (size_t i = 0; i < count; i++) {
+        bins = json_object_get(json_array_get(chosen, i), "histogram");
+        for (size_t bin = 0; bin < json_array_size(bins); bin++) {
+            double left = (double)bin - 0.4 + width * (double)i;
+            PLOTS_ADD(plots, "%g 1 %g %g 0.5 %.17g\n", left, left, left + width,
+                fmax(json_number(json_array_get(bins, bin), "count"), 0.5));
+        }
+        PLOTS_ADD(plots, "e\n");
+    }
+    return file;
+}

@@ -1,0 +1,69 @@
+#include "reports/plots.h"
+
+#include "base/output.h"
+#include "base/process.h"
+
+#include <errno.h>
+
+/* The palette is Okabe and Ito's, which is safe for colour-blind readers. */
+const char *plots_colour(const char *variant) {
+    static const char *const colours[][2] = {{"precise", "#0072b2"},
+                                             {"intrinsic", "#e69f00"},
+                                             {"fast-math", "#d55e00"},
+                                             {"cpu", "#009e73"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(colours); i++)
+        if (g_str_equal(variant, colours[i][0]))
+            return colours[i][1];
+    return "#cc79a7";
+}
+
+void plots_init(Plots *plots) {
+    *plots = (Plots){g_string_new("set encoding utf8\n"), g_ptr_array_new_with_free_func(g_free)};
+}
+
+void plots_clear(Plots *plots) {
+    g_string_free(plots->script, TRUE);
+    g_ptr_array_unref(plots->files);
+}
+
+void plots_quote(Plots *plots, const char *text) {
+    PLOTS_ADD(plots, "'");
+    /* gnuplot's scan for backquotes takes any quote for the string's end, doubled or not, and its
+     * SVG driver passes some ampersands through. Look-alikes keep both out of the script. */
+    for (; *text; text++)
+        if (*text == '\'' || *text == '&' || *text == '\\')
+            PLOTS_ADD(plots, "%s", *text == '\'' ? "\u2019" : *text == '&' ? "\uff06" : "\uff3c");
+        else
+            PLOTS_ADD(plots, "%c", g_ascii_iscntrl(*text) ? ' ' : *text);
+    PLOTS_ADD(plots, "'");
+}
+
+const char *plots_begin(Plots *plots, int width, int height) {
+    char *file = g_strdup_printf("plots/%u.svg", plots->files->len + 1);
+    g_ptr_array_add(plots->files, file);
+    PLOTS_ADD(plots,
+        "\nreset\nset terminal svg size %d,%d dynamic noenhanced font 'sans-serif,13' "
+        "background 'white'\nset output '%s'\nset border 3 lc '#666666'\nset tics nomirror out\n"
+        "set key above left Left reverse samplen 1.5 font ',12'\nset style fill solid noborder\n",
+        width, height, file);
+    return file;
+}
+
+char *plots_find_gnuplot(GError **error) {
+    char *version = NULL;
+    if (!process_run((const char *const[]){"gnuplot", "--version", NULL}, NULL, &version, NULL)) {
+        error_set(error, "gnuplot was not found on the PATH; on Debian or Ubuntu, install gnuplot-nox");
+        return NULL;
+    }
+    return g_strchomp(version);
+}
+
+bool plots_draw(const Plots *plots, const char *directory, GError **error) {
+    g_autofree char *folder = g_build_filename(directory, "plots", NULL);
+    g_autofree char *script = g_build_filename(folder, "plots.gp", NULL);
+    if (g_mkdir_with_parents(folder, 0777) != 0)
+        return fail(error, "cannot create %s: %s", folder, g_strerror(errno));
+    return output_write(script, plots->script->str, error) &&
+           process_run((const char *const[]){"gnuplot", "--default-settings", "plots/plots.gp", NULL},
+                       directory, NULL, error);
+}

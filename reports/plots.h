@@ -1,0 +1,42 @@
+/* A report's plots, as one gnuplot script that writes SVG files.
+ *
+ * Each function adds a plot and gives its file's path from the report's folder, or NULL if the rows
+ * hold nothing to draw. Users' text enters the script only inside single quotes, where gnuplot
+ * substitutes nothing. */
+#pragma once
+
+#include "base/error.h"
+#include "base/json.h"
+
+typedef struct {
+    GString *script;
+    GPtrArray *files;
+} Plots;
+
+void plots_init(Plots *plots);
+void plots_clear(Plots *plots);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Plots, plots_clear)
+
+/* `rows` are the variants of one op. */
+const char *plots_error_by_input(Plots *plots, const json_t *rows);
+const char *plots_histogram(Plots *plots, const json_t *rows);
+
+typedef enum { PLOT_STREAMING, PLOT_COMPUTE, PLOT_INSTRUCTIONS } CostPlot;
+
+/* `groups` is from results_by_op. Times on a GPU and on the host never share a plot. */
+const char *plots_cost(Plots *plots, const json_t *groups, CostPlot kind, bool on_host);
+
+/* The first line of `gnuplot --version`. */
+char *plots_find_gnuplot(GError **error);
+
+/* Saves the script under `directory`, and runs it there. */
+bool plots_draw(const Plots *plots, const char *directory, GError **error);
+
+/* A variant's colour, the same in every plot and table. */
+const char *plots_colour(const char *variant);
+
+/* For the files that write plots. plots_begin gives the new file's path. */
+const char *plots_begin(Plots *plots, int width, int height);
+void plots_quote(Plots *plots, const char *text);
+#define PLOTS_ADD(plots, ...) g_string_append_printf((plots)->script, __VA_ARGS__)

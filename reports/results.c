@@ -1,0 +1,99 @@
+#include "reports/results.h"
+
+#include "base/output.h"
+#include "reference/format.h"
+
+#include <math.h>
+
+json_t *results_new(json_t *environment, json_t *selection) {
+    return json_pack("{si sO sO s[] s[]}", "format", RESULTS_FORMAT, "environment", environment,
+                     "selection", selection, "results", "failures");
+}
+
+bool results_write(const json_t *document, const char *path, GError **error) {
+    /* Errors are known to 40 bits, which is 12 digits. */
+    g_autofree char *json = json_dumps(document, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
+    g_autofree char *text = g_strconcat(json, "\n", NULL);
+    return output_write(path, text, error);
+}
+
+double results_value(const json_t *string) {
+    return json_is_string(string) ? g_ascii_strtod(json_string_value(string), NULL) : (double)NAN;
+}
+
+double results_input(const json_t *entry) {
+    return results_value(json_array_get(json_object_get(entry, "input"), 0));
+}
+
+#define HAS(value, error, ...)                                                                     \
+    (json_unpack_ex(value, &problem, JSON_VALIDATE_ONLY, __VA_ARGS__) == 0 ||                      \
+     fail(error, "%s", problem.text))
+
+static bool check_row(json_t *row, GError **error) {
+    json_error_t problem;
+    if (!HAS(row, error, "{ss ss ss ss ss ss sI sb sI sI so so so s[] s[] s[] s[]}", "op", "dtype",
+             "variant", "evidence", "math", "source", "inputs", "exhaustive", "undecided",
+             "misrounded", "max_ulp", "max_ulp_normal", "timing", "faults", "points", "histogram",
+             "regions") ||
+        !format_find(json_text(row, "dtype"), error))
+        return false;
+    const json_t *faults = json_object_get(row, "faults");
+    for (size_t i = 0; i < json_array_size(faults); i++)
+        if (!HAS(json_array_get(faults, i), error, "{ss sI s[] s{s[s] ss ss}}", "kind", "count",
+                 "ranges", "example", "input", "got", "want"))
+            return false;
+    return true;
+}
+
+static bool check(json_t *document, GError **error) {
+    json_error_t problem;
+    if (!HAS(document, error, "{sI}", "format"))
+        return false;
+    if (json_number(document, "format") != RESULTS_FORMAT)
+        return fail(error, "it has format %.0f, and this ulpscope reads format %d",
+                    json_number(document, "format"), RESULTS_FORMAT);
+    if (!HAS(document, error, "{s{} s{} s[] s[]}", "environment", "selection", "results", "failures"))
+        return false;
+    const json_t *rows = json_object_get(document, "results");
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        if (!check_row(json_array_get(rows, i), error)) {
+            g_prefix_error(error, "row %zu: ", i + 1);
+            return false;
+        }
+    }
+    const json_t *failures = json_object_get(document, "failures");
+    for (size_t i = 0; i < json_array_size(failures); i++)
+        if (!HAS(json_array_get(failures, i), error, "{ss ss ss}", "op", "variant", "error"))
+            return false;
+    return true;
+}
+
+json_t *results_read(const char *path, GError **error) {
+    json_error_t problem;
+    g_autoptr(json_t) document = json_load_file(path, JSON_REJECT_DUPLICATES, &problem);
+    if (!document && json_error_code(&problem) == json_error_cannot_open_file) {
+        error_set(error, "%s", problem.text);
+        return NULL;
+    }
+    if (document ? check(document, error) : fail(error, "line %d: %s", problem.line, problem.text))
+        return g_steal_pointer(&document);
+    g_prefix_error(error, "%s is not a results file that can be read: ", path);
+    return NULL;
+}
+
+json_t *results_by_op(const json_t *document) {
+    const json_t *rows = json_object_get(document, "results");
+    json_t *groups = json_array();
+    json_t *group = NULL;
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        json_t *row = json_array_get(rows, i);
+        const json_t *first = json_array_get(group, 0);
+        if (!first || !g_str_equal(json_text(first, "op"), json_text(row, "op")) ||
+            !g_str_equal(json_text(first, "dtype"), json_text(row, "dtype"))) {
+            group = json_array();
+            json_array_append_new(groups, group);
+        }
+        json_array_append(group, row);
+    }
+    return groups;
+}

@@ -1,0 +1,145 @@
+#include "reports/terminal.h"
+
+#include "reports/figures.h"
+#include "reports/results.h"
+
+enum { WIDTH = 100, WIDEST_NAME = 13 };
+
+/* Breaks at spaces, and indents the lines after the first a little further. */
+G_GNUC_PRINTF(3, 4) static void wrap(GString *out, int indent, const char *pattern, ...) {
+    va_list arguments;
+    va_start(arguments, pattern);
+    g_autofree char *text = g_strdup_vprintf(pattern, arguments);
+    va_end(arguments);
+    g_auto(GStrv) words = g_strsplit(text, " ", 0);
+    g_string_append_printf(out, "%*s%s", indent, "", words[0]);
+    long column = indent + g_utf8_strlen(words[0], -1);
+    for (char **word = words + 1; *word; word++) {
+        long length = g_utf8_strlen(*word, -1);
+        if (column + 1 + length > WIDTH) {
+            g_string_append_printf(out, "\n%*s", indent + 1, "");
+            column = indent + 1;
+        }
+        g_string_append_printf(out, " %s", *word);
+        column += 1 + length;
+    }
+    g_string_append_c(out, '\n');
+}
+
+/* A name too long for its column gets a line to itself. */
+static void add_line(GString *out, int name_width, const char *const cells[8]) {
+    int padding = name_width - (int)g_utf8_strlen(cells[0], -1);
+    g_string_append_printf(out, "%s%s%*s  %-9s  %-9s  %10s  %10s  %10s  %14s  %10s\n", cells[0],
+                           padding < 0 ? "\n" : "", padding < 0 ? name_width : padding, "",
+                           cells[1], cells[2], cells[3], cells[4], cells[5], cells[6], cells[7]);
+}
+
+static void add_table(GString *out, const json_t *rows) {
+    int name_width = 2;
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        int length = (int)g_utf8_strlen(json_text(json_array_get(rows, i), "op"), -1);
+        name_width = MIN(MAX(name_width, length), WIDEST_NAME);
+    }
+    add_line(out, name_width,
+             (const char *const[]){"op", "variant", "evidence", "max ULP", "normal ULP",
+                                   "misrounded", "streaming", "compute"});
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+        Figure figures[] = {figure_maximum(row, "max_ulp"), figure_maximum(row, "max_ulp_normal"),
+                            figure_misrounded(row), figure_streaming(row), figure_compute(row)};
+        g_autofree char *same = g_strconcat("= ", json_text(row, "same_as"), NULL);
+        add_line(out, name_width,
+                 (const char *const[]){json_text(row, "op"), json_text(row, "variant"),
+                                       json_text(row, "evidence"), figures[0].text, figures[1].text,
+                                       figures[2].text,
+                                       json_text(row, "same_as") ? same : figures[3].text,
+                                       figures[4].text});
+    }
+}
+
+static void add_legend(GString *out, const json_t *rows) {
+    bool estimated = false;
+    bool counted = false;
+    bool timed = false;
+    bool same = false;
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+        estimated |= g_str_equal(json_text(row, "evidence"), "estimated");
+        counted |= json_member(row, "instructions") != NULL;
+        timed |= json_member(row, "timing") != NULL;
+        same |= json_member(row, "same_as") != NULL;
+    }
+    wrap(out, 0, "\nnormal ULP leaves out subnormal inputs and results.%s%s%s%s",
+         same ? " = marks the same code." : "",
+         estimated ? " estimated: the emulator's bits may differ from a GPU's." : "",
+         counted ? " instr: PTX instructions executed per element; a count, not a time." : "",
+         timed ? " streaming: elements per second and share of copy bandwidth. compute: time per "
+                 "element, less the loop's. ~: not stable to 1%."
+               : "");
+}
+
+static void add_findings(GString *out, const json_t *row) {
+    const json_t *points = json_object_get(row, "points");
+    for (size_t i = 0; json_flag(row, "listed") && i < json_array_size(points); i++) {
+        const json_t *point = json_array_get(points, i);
+        g_autofree char *text = figure_case(row, point);
+        g_autofree char *error = g_strdup_printf(
+            ": %s ULP", figure_number(json_object_get(point, "ulp"), 6).text);
+        const char *fault = json_text(point, "fault");
+        wrap(out, 2, "%s%s%s%s", text, json_member(point, "ulp") ? error : "", fault ? ", " : "",
+             fault ? fault : "");
+    }
+    if (json_flag(row, "listed"))
+        return;
+    const json_t *worst = json_member(row, "worst");
+    if (worst && json_number(row, "misrounded") > 0) {
+        g_autofree char *text = figure_case(row, worst);
+        wrap(out, 2, "worst: %s", text);
+    }
+    if (json_number(row, "undecided") > 0)
+        wrap(out, 2, "undecided: the formula gives no value at %s inputs",
+             figure_count(json_number(row, "undecided")).text);
+    const json_t *faults = json_object_get(row, "faults");
+    for (size_t i = 0; i < json_array_size(faults); i++) {
+        const json_t *fault = json_array_get(faults, i);
+        g_autofree char *count = figure_fault_count(fault);
+        g_autofree char *ranges = figure_fault_ranges(row, fault);
+        g_autofree char *example = figure_case(row, json_object_get(fault, "example"));
+        wrap(out, 2, "%s at %s: %s", json_text(fault, "kind"), count, ranges);
+        wrap(out, 6, "%s", example);
+    }
+}
+
+static void add_details(GString *out, const json_t *rows) {
+    const json_t *first = json_array_get(rows, 0);
+    g_autofree char *formula = figure_formula(first);
+    g_autofree char *inputs = figure_inputs(first);
+    wrap(out, 0, "%s, %s: %s; %s", json_text(first, "op"), json_text(first, "dtype"), formula, inputs);
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+        g_autoptr(GString) findings = g_string_new(NULL);
+        if (!json_text(row, "same_as"))
+            add_findings(findings, row);
+        if (findings->len > 0)
+            g_string_append_printf(out, " %s (%s)\n%s", json_text(row, "variant"),
+                                   json_text(row, "evidence"), findings->str);
+    }
+    g_string_append_c(out, '\n');
+}
+
+/* The table comes last, so that it is what stays on the screen. */
+char *terminal_render(const json_t *document) {
+    GString *out = g_string_new(NULL);
+    const json_t *rows = json_object_get(document, "results");
+    g_autoptr(json_t) groups = results_by_op(document);
+    for (size_t i = 0; i < json_array_size(groups); i++)
+        add_details(out, json_array_get(groups, i));
+    if (json_array_size(rows) > 0) {
+        g_autofree char *target = figure_target(json_object_get(document, "environment"));
+        if (target)
+            wrap(out, 0, "%s", target);
+        add_table(out, rows);
+        add_legend(out, rows);
+    }
+    return g_string_free(out, FALSE);
+}

@@ -1,0 +1,6 @@
+/* A results document as plain text, at most 100 columns wide. */
+#pragma once
+
+#include "base/json.h"
+
+char *terminal_render(const json_t *document);
