@@ -43,8 +43,11 @@ COMPILE = $(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(ARITHMETIC) 
 LINK = $(CC) $(SANITIZERS) -fopenmp $(LDFLAGS) -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../lib'
 
 ISAS := baseline $(if $(findstring x86_64,$(shell $(CC) -dumpmachine)),avx2 avx512)
-FLAGS_avx2 := -mavx2 -mfma
+# GCC vectorizes table look-ups only when tuned for a processor that has gathers.
+FLAGS_avx2 := -mavx2 -mfma -mtune=icelake-server
 FLAGS_avx512 := $(FLAGS_avx2) -mavx512f -mavx512dq -mavx512bw -mavx512vl -mprefer-vector-width=512
+# These passes of GCC turn selects into branches, after which it fails to vectorize the loop.
+SELECTS := $(if $(findstring clang,$(shell $(CC) --version)),,-fno-thread-jumps -fno-tree-pre -fno-tree-sink)
 
 SOURCES := $(wildcard base/*.c reference/*.c reports/*.c harness/*/*.c)
 SIMD := $(filter %.simd.c,$(SOURCES))
@@ -112,7 +115,7 @@ define SIMD_RULE
 $(BUILD)/%.$(1).o: %.simd.c Makefile
 	@echo "compile $$< for $(1)"
 	@mkdir -p $$(@D)
-	@$$(COMPILE) $(if $(SANITIZE),,-O3) $(FLAGS_$(1)) -DISA=$(1) -c -o $$@ $$<
+	@$$(COMPILE) $(if $(SANITIZE),,-O3) $(SELECTS) $(FLAGS_$(1)) -DISA=$(1) -c -o $$@ $$<
 endef
 $(foreach isa,$(ISAS),$(eval $(call SIMD_RULE,$(isa))))
 
