@@ -12,8 +12,7 @@ struct UlpscopeParameters {
     } slot[ULPSCOPE_MAX_PARAMETERS];
 };
 
-template <bool copy>
-ULPSCOPE_FUNCTION T ulpscope_apply(T x, const UlpscopeParameters &parameters) {
+template <bool copy> ULPSCOPE_FUNCTION T ulpscope_apply(T x, const UlpscopeParameters &parameters) {
     return copy ? x : ulpscope_op(x ULPSCOPE_ARGUMENTS);
 }
 
@@ -30,9 +29,8 @@ ULPSCOPE_FUNCTION UlpscopeCount ulpscope_thread() {
 
 // Accuracy: one element per thread.
 template <bool copy>
-ULPSCOPE_FUNCTION void ulpscope_each(const T *in, T *out, UlpscopeCount count,
-                                                     unsigned, unsigned,
-                                                     const UlpscopeParameters &parameters) {
+ULPSCOPE_FUNCTION void ulpscope_each(const T *in, T *out, UlpscopeCount count, unsigned, unsigned,
+                                     const UlpscopeParameters &parameters) {
     UlpscopeCount i = ulpscope_thread();
     if (i < count)
         out[i] = ulpscope_apply<copy>(in[i], parameters);
@@ -50,9 +48,8 @@ struct alignas(16) UlpscopePack {
 
 // Streaming: one 16-byte load and store per thread. The thread after the last pack takes the tail.
 template <bool copy>
-ULPSCOPE_FUNCTION void ulpscope_packs(const T *in, T *out, UlpscopeCount count,
-                                                      unsigned, unsigned,
-                                                      const UlpscopeParameters &parameters) {
+ULPSCOPE_FUNCTION void ulpscope_packs(const T *in, T *out, UlpscopeCount count, unsigned, unsigned,
+                                      const UlpscopeParameters &parameters) {
     UlpscopeCount i = ulpscope_thread();
     UlpscopeCount packs = count / UlpscopePack::size;
     if (i < packs) {
@@ -80,9 +77,9 @@ ULPSCOPE_FUNCTION float ulpscope_tie(float x, float y, unsigned zero) {
 // Compute-bound: a pack stays in registers while the op runs on it `repeats` times. Each result is
 // tied to the next element, so that the copying twin cannot be simplified either.
 template <bool copy>
-ULPSCOPE_FUNCTION void
-ulpscope_registers(const T *in, T *out, UlpscopeCount count, unsigned repeats, unsigned zero,
-                   const UlpscopeParameters &parameters) {
+ULPSCOPE_FUNCTION void ulpscope_registers(const T *in, T *out, UlpscopeCount count,
+                                          unsigned repeats, unsigned zero,
+                                          const UlpscopeParameters &parameters) {
     const int size = UlpscopePack::size;
     UlpscopeCount i = ulpscope_thread();
     if (i >= count / size)

@@ -24,7 +24,7 @@ typedef struct {
     double head[BLOCK], tail[BLOCK], radius[BLOCK];
 } BallBlock;
 
-#define BALL_EPSILON 0x1p-52    /* twice the relative error of one rounding */
+#define BALL_EPSILON 0x1p-52     /* twice the relative error of one rounding */
 #define BALL_UNDERFLOW 0x1p-1000 /* more than all the underflows of one operation can lose */
 #define BALL_UNKNOWN ((double)INFINITY)
 

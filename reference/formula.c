@@ -17,10 +17,10 @@ static const struct {
     Operation operation;
     int arity;
 } names[] = {
-    {"x", OPERATION_X, 0},       {"pi", OPERATION_PI, 0},       {"abs", OPERATION_ABS, 1},
-    {"cos", OPERATION_COS, 1},   {"exp", OPERATION_EXP, 1},     {"fabs", OPERATION_ABS, 1},
-    {"isnan", OPERATION_ISNAN, 1}, {"log", OPERATION_LOG, 1},   {"pow", OPERATION_POWER, 2},
-    {"relu", OPERATION_RELU, 1}, {"sin", OPERATION_SIN, 1},     {"sqrt", OPERATION_SQRT, 1},
+    {"x", OPERATION_X, 0},         {"pi", OPERATION_PI, 0},   {"abs", OPERATION_ABS, 1},
+    {"cos", OPERATION_COS, 1},     {"exp", OPERATION_EXP, 1}, {"fabs", OPERATION_ABS, 1},
+    {"isnan", OPERATION_ISNAN, 1}, {"log", OPERATION_LOG, 1}, {"pow", OPERATION_POWER, 2},
+    {"relu", OPERATION_RELU, 1},   {"sin", OPERATION_SIN, 1}, {"sqrt", OPERATION_SQRT, 1},
     {"tanh", OPERATION_TANH, 1},
 };
 
@@ -33,11 +33,16 @@ static const struct {
     Operation operation;
     bool swapped;
 } infixes[] = {
-    {"==", LEVEL_EQUALITY, OPERATION_EQUAL, false}, {"!=", LEVEL_EQUALITY, OPERATION_NOT_EQUAL, false},
-    {"<=", LEVEL_ORDER, OPERATION_LESS_EQUAL, false}, {">=", LEVEL_ORDER, OPERATION_LESS_EQUAL, true},
-    {"<", LEVEL_ORDER, OPERATION_LESS, false},      {">", LEVEL_ORDER, OPERATION_LESS, true},
-    {"+", LEVEL_SUM, OPERATION_ADD, false},         {"-", LEVEL_SUM, OPERATION_SUBTRACT, false},
-    {"*", LEVEL_PRODUCT, OPERATION_MULTIPLY, false}, {"/", LEVEL_PRODUCT, OPERATION_DIVIDE, false},
+    {"==", LEVEL_EQUALITY, OPERATION_EQUAL, false},
+    {"!=", LEVEL_EQUALITY, OPERATION_NOT_EQUAL, false},
+    {"<=", LEVEL_ORDER, OPERATION_LESS_EQUAL, false},
+    {">=", LEVEL_ORDER, OPERATION_LESS_EQUAL, true},
+    {"<", LEVEL_ORDER, OPERATION_LESS, false},
+    {">", LEVEL_ORDER, OPERATION_LESS, true},
+    {"+", LEVEL_SUM, OPERATION_ADD, false},
+    {"-", LEVEL_SUM, OPERATION_SUBTRACT, false},
+    {"*", LEVEL_PRODUCT, OPERATION_MULTIPLY, false},
+    {"/", LEVEL_PRODUCT, OPERATION_DIVIDE, false},
 };
 
 static int reject(const Parser *parser, const char *problem) {
@@ -104,7 +109,8 @@ static int parse_name(Parser *parser) {
     for (size_t i = 0; i < parser->parameter_count; i++) {
         const Parameter *parameter = &parser->parameters[i];
         if (g_str_equal(name, parameter->name))
-            return emit(parser, (Node){.operation = OPERATION_PARAMETER, .value = parameter->value});
+            return emit(parser,
+                        (Node){.operation = OPERATION_PARAMETER, .value = parameter->value});
         g_string_append_printf(problem, " %s", parameter->name);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {

@@ -102,9 +102,9 @@ static inline Ball sum_series(Series series, Ball x) {
     /* The rest starts with at most a cube, so it moves less than 4 times as fast as x does. */
     double radius = fabs(rest) * (4 * BALL_EPSILON + 4 * ball_reach(x) / fabs(x.head));
     Ball anchor = ball_choose(series.odd, x, (Ball){1, 0, 0});
-    Ball sum = ball_make(anchor.head, anchor.tail + rest,
-                         anchor.radius + radius + sum_error_bound(anchor.tail, rest) +
-                             BALL_UNDERFLOW);
+    Ball sum =
+        ball_make(anchor.head, anchor.tail + rest,
+                  anchor.radius + radius + sum_error_bound(anchor.tail, rest) + BALL_UNDERFLOW);
     return ball_choose(x.head == 0, anchor, sum);
 }
 
@@ -221,8 +221,8 @@ static inline Ball root(Ball x) {
     double remainder = fma(-y, y, x.head);
     double distance = fabs(remainder) + ball_reach(x);
     double reach = distance / x.head;
-    double radius = x.radius / y + y * reach * (reach + BALL_EPSILON) +
-                    (distance == 0 ? 0 : BALL_UNDERFLOW);
+    double radius =
+        x.radius / y + y * reach * (reach + BALL_EPSILON) + (distance == 0 ? 0 : BALL_UNDERFLOW);
     return only_if((reach < MAX_REACH) & (x.head > BALL_SMALL),
                    ball_make(y, (remainder + x.tail) / (2 * y), radius));
 }

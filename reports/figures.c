@@ -58,7 +58,8 @@ Figure figure_input(const json_t *row, const json_t *entry) {
 }
 
 Figure figure_time(double nanoseconds) {
-    return nanoseconds < 0.1 ? figure("%.3g ps", nanoseconds * 1000) : figure("%.3g ns", nanoseconds);
+    return nanoseconds < 0.1 ? figure("%.3g ps", nanoseconds * 1000)
+                             : figure("%.3g ns", nanoseconds);
 }
 
 static const char *unstable_mark(const json_t *regime) {
@@ -80,7 +81,8 @@ Figure figure_compute(const json_t *row) {
     if (compute)
         return figure(
             "%s%s", unstable_mark(compute),
-            figure_time(json_number(json_object_get(compute, "net_ns_per_element"), "median")).text);
+            figure_time(json_number(json_object_get(compute, "net_ns_per_element"), "median"))
+                .text);
     return instructions ? figure("%.3g instr", json_number(instructions, "total")) : figure("-");
 }
 
@@ -88,7 +90,9 @@ char *figure_inputs(const json_t *row) {
     double inputs = json_number(row, "inputs");
     bool all = json_flag(row, "exhaustive");
     return g_strdup_printf("%s%s %sinput%s", all ? "all " : "", figure_count(inputs).text,
-                           all ? "" : json_flag(row, "listed") ? "given " : "sampled ",
+                           all                        ? ""
+                           : json_flag(row, "listed") ? "given "
+                                                      : "sampled ",
                            inputs == 1 ? "" : "s");
 }
 
@@ -108,8 +112,9 @@ char *figure_formula(const json_t *row) {
 
 char *figure_fault_count(const json_t *fault) {
     double count = json_number(fault, "count");
-    return count == 0 ? g_strdup("inputs outside the sample")
-                      : g_strdup_printf("%s input%s", figure_count(count).text, count == 1 ? "" : "s");
+    return count == 0
+               ? g_strdup("inputs outside the sample")
+               : g_strdup_printf("%s input%s", figure_count(count).text, count == 1 ? "" : "s");
 }
 
 char *figure_fault_ranges(const json_t *row, const json_t *fault) {

@@ -89,7 +89,8 @@ static void add_summary(Page *page, const json_t *groups) {
             add(page, "<td class=number>%s<td class=number>%s<td class=number>%s<td class=wraps>",
                 figure_misrounded(row).text, figure_streaming(row).text, figure_compute(row).text);
             for (size_t k = 0; k < json_array_size(faults); k++)
-                add(page, "<span class=fault>%s</span> ", json_text(json_array_get(faults, k), "kind"));
+                add(page, "<span class=fault>%s</span> ",
+                    json_text(json_array_get(faults, k), "kind"));
             if (json_text(row, "same_as"))
                 add(page, "<span class=note>same code as %s</span>", json_text(row, "same_as"));
             add(page, "\n");
@@ -107,7 +108,8 @@ static void add_costs(Page *page, const json_t *groups) {
         {PLOT_STREAMING, false, "GPU, streaming from memory. Black lines are 95% intervals."},
         {PLOT_COMPUTE, false, "GPU, compute-bound, less the cost of the loop."},
         {PLOT_INSTRUCTIONS, false, "Emulator: instructions on typical inputs. No GPU was timed."},
-        {PLOT_STREAMING, true, "One CPU core, streaming from memory. Black lines are 95% intervals."},
+        {PLOT_STREAMING, true,
+         "One CPU core, streaming from memory. Black lines are 95% intervals."},
         {PLOT_COMPUTE, true, "One CPU core, in cache, less the cost of the loop."},
     };
     add(page, "<div class=plots>\n");
@@ -132,8 +134,8 @@ static void add_accuracy(Page *page, const json_t *rows) {
         add_maximum(page, row, "max_ulp_normal");
         add_maximum(page, row, "max_steps");
         add_maximum(page, row, "max_abs");
-        add(page, "<td class=number>%s<td>%s\n", figure_number(json_object_get(row, "mean_ulp"), 3).text,
-            text);
+        add(page, "<td class=number>%s<td>%s\n",
+            figure_number(json_object_get(row, "mean_ulp"), 3).text, text);
     }
     end_table(page);
 }
@@ -150,8 +152,9 @@ static void add_faults(Page *page, const json_t *rows) {
             g_autofree char *example = figure_case(row, json_object_get(fault, "example"));
             if (!any) {
                 add(page, "<h4>Faults</h4>");
-                begin_table(page, "", (const char *const[]){"Variant", "Evidence", "Kind", "Count",
-                                                            "Ranges of x", "Example", NULL});
+                begin_table(page, "",
+                            (const char *const[]){"Variant", "Evidence", "Kind", "Count",
+                                                  "Ranges of x", "Example", NULL});
             }
             any = true;
             add(page, "<tr>");
@@ -182,9 +185,11 @@ static void add_points(Page *page, const json_t *rows) {
         add(page, "<tr><td>%s<td>%s", figure_input(first, json_array_get(points, j)).text,
             figure_value(first, want).text);
         for (size_t i = 0; i < json_array_size(rows); i++) {
-            const json_t *point = json_array_get(json_object_get(json_array_get(rows, i), "points"), j);
+            const json_t *point =
+                json_array_get(json_object_get(json_array_get(rows, i), "points"), j);
             const json_t *got = json_object_get(point, "got");
-            add(page, "<td class='%s'>%s", json_equal(got, want) ? "note" : "", figure_value(first, got).text);
+            add(page, "<td class='%s'>%s", json_equal(got, want) ? "note" : "",
+                figure_value(first, got).text);
             if (json_text(point, "fault"))
                 add(page, " <span class=fault>%s</span>", json_text(point, "fault"));
         }
@@ -209,7 +214,8 @@ static void add_cost(Page *page, const json_t *row) {
             json_number(streaming, "copy_gb_per_second"));
         add_time(page, json_object_get(compute, "ns_per_element"));
         add(page, ", of which the loop %s",
-            figure_time(json_number(json_object_get(compute, "loop_ns_per_element"), "median")).text);
+            figure_time(json_number(json_object_get(compute, "loop_ns_per_element"), "median"))
+                .text);
     }
     const char *separator = "instruction count: ";
     const char *kind;
@@ -224,8 +230,9 @@ static void add_cost(Page *page, const json_t *row) {
 
 static void add_sources(Page *page, const json_t *rows) {
     add(page, "<h4>Code and cost</h4>");
-    begin_table(page, "", (const char *const[]){"Variant", "Evidence", "Source", "Flags",
-                                                "Cost per element", NULL});
+    begin_table(
+        page, "",
+        (const char *const[]){"Variant", "Evidence", "Source", "Flags", "Cost per element", NULL});
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
         const json_t *flags = json_object_get(row, "flags");
@@ -252,8 +259,9 @@ static void add_op(Page *page, const json_t *rows) {
             figure_count(json_number(first, "undecided")).text);
     add_accuracy(page, rows);
     add(page, "<div class=plots>\n");
-    add_figure(page, plots_error_by_input(&page->plots, rows),
-               "Largest error by input. Strips at the top mark faults; in a gap, no result is finite.");
+    add_figure(
+        page, plots_error_by_input(&page->plots, rows),
+        "Largest error by input. Strips at the top mark faults; in a gap, no result is finite.");
     add_figure(page, plots_histogram(&page->plots, rows), "Inputs by the size of their error.");
     add(page, "</div>\n");
     add_faults(page, rows);
@@ -297,7 +305,8 @@ bool html_write(json_t *documents, const char *directory, GError **error) {
         add_document(&page, name, document);
     }
     g_autofree char *index = g_build_filename(directory, "index.html", NULL);
-    bool written = plots_draw(&page.plots, directory, error) && output_write(index, page.html->str, error);
+    bool written =
+        plots_draw(&page.plots, directory, error) && output_write(index, page.html->str, error);
     plots_clear(&page.plots);
     g_string_free(page.html, TRUE);
     return written;

@@ -9,7 +9,7 @@
 /* One clause of a plot command, whose data follows the command. */
 static void add_series(Plots *plots, const json_t *row, bool first, const char *style) {
     PLOTS_ADD(plots, "%s '-' with %s lc '%s' title ", first ? "plot" : ",", style,
-        plots_colour(json_text(row, "variant")));
+              plots_colour(json_text(row, "variant")));
     g_autofree char *title =
         g_strdup_printf("%s (%s)", json_text(row, "variant"), json_text(row, "evidence"));
     plots_quote(plots, title);
@@ -49,7 +49,8 @@ static Axes measure_axes(const json_t *rows) {
             if (isnan(from))
                 continue;
             axes.low = fmin(axes.low, place(&axes, from));
-            axes.high = fmax(axes.high, place(&axes, results_value(json_object_get(region, "to"))) + 1);
+            axes.high =
+                fmax(axes.high, place(&axes, results_value(json_object_get(region, "to"))) + 1);
             axes.largest_error = fmax(axes.largest_error, json_number(region, "max_ulp"));
         }
     }
@@ -58,7 +59,8 @@ static Axes measure_axes(const json_t *rows) {
 
 /* Round numbers if the axis spans many decades, and else evenly spaced ones. */
 static void add_input_tics(Plots *plots, const Axes *axes) {
-    static const double round[] = {-1e30, -1e15, -1, -1e-15, -1e-30, 0, 1e-30, 1e-15, 1, 1e15, 1e30};
+    static const double round[] = {-1e30, -1e15, -1, -1e-15, -1e-30, 0,
+                                   1e-30, 1e-15, 1,  1e15,   1e30};
     enum { EVEN_TICS = 5 };
     bool wide = axes->high - axes->low > place(axes, 1e30) - place(axes, 1e-15);
     PLOTS_ADD(plots, "set xtics font ',11' (");
@@ -66,7 +68,7 @@ static void add_input_tics(Plots *plots, const Axes *axes) {
         double at = wide ? place(axes, round[i])
                          : axes->low + (axes->high - 1 - axes->low) * (double)i / (EVEN_TICS - 1);
         PLOTS_ADD(plots, "%s'%.*g' %.0f", i > 0 ? ", " : "", axes->high - axes->low < 1e6 ? 9 : 4,
-            wide ? round[i] : format_value(axes->format, (uint64_t)at), at);
+                  wide ? round[i] : format_value(axes->format, (uint64_t)at), at);
     }
     PLOTS_ADD(plots, ")\n");
 }
@@ -83,10 +85,12 @@ static void add_fault_strip(Plots *plots, const Axes *axes, const json_t *row, s
             if (isnan(low))
                 continue;
             double from = fmin(place(axes, low), axes->high - least);
-            PLOTS_ADD(plots, "set object rect from first %.17g, graph %g to first %.17g, graph %g "
-                       "fc '%s' fs solid noborder front\n",
-                from, 0.995 - 0.022 * (double)index, fmax(place(axes, high) + 1, from + least),
-                0.977 - 0.022 * (double)index, plots_colour(json_text(row, "variant")));
+            PLOTS_ADD(plots,
+                      "set object rect from first %.17g, graph %g to first %.17g, graph %g "
+                      "fc '%s' fs solid noborder front\n",
+                      from, 0.995 - 0.022 * (double)index,
+                      fmax(place(axes, high) + 1, from + least), 0.977 - 0.022 * (double)index,
+                      plots_colour(json_text(row, "variant")));
         }
     }
 }
@@ -99,11 +103,13 @@ const char *plots_error_by_input(Plots *plots, const json_t *rows) {
         return NULL;
     const char *file = plots_begin(plots, 680, 380);
     double top = fmin(axes.largest_error, highest_error);
-    PLOTS_ADD(plots, "set xrange [%.0f.:%.0f.]\nset logscale y\nset yrange [%g:%g]\n", axes.low, axes.high,
-        lowest_error / 1.5, top * pow(top / lowest_error, 0.16));
-    PLOTS_ADD(plots, "set xlabel 'input x'\nset ylabel 'largest error (ULP)'\nset grid ytics lc '#bbbbbb'\n"
-               "set ytics ('\u22640.001' 0.001, '0.01' 0.01, '0.1' 0.1, '1' 1, '10' 10, '100' 100, "
-               "'1e4' 1e4, '1e6' 1e6, '\u22651e8' 1e8)\n");
+    PLOTS_ADD(plots, "set xrange [%.0f.:%.0f.]\nset logscale y\nset yrange [%g:%g]\n", axes.low,
+              axes.high, lowest_error / 1.5, top * pow(top / lowest_error, 0.16));
+    PLOTS_ADD(
+        plots,
+        "set xlabel 'input x'\nset ylabel 'largest error (ULP)'\nset grid ytics lc '#bbbbbb'\n"
+        "set ytics ('\u22640.001' 0.001, '0.01' 0.01, '0.1' 0.1, '1' 1, '10' 10, '100' 100, "
+        "'1e4' 1e4, '1e6' 1e6, '\u22651e8' 1e8)\n");
     add_input_tics(plots, &axes);
     for (size_t i = 0; i < count; i++)
         add_fault_strip(plots, &axes, json_array_get(chosen, i), i);
@@ -140,11 +146,13 @@ const char *plots_histogram(Plots *plots, const json_t *rows) {
     if (json_array_size(bins) < 2)
         return NULL;
     const char *file = plots_begin(plots, 680, 380);
-    PLOTS_ADD(plots, "set logscale y\nset yrange [0.5:%g]\nset format y '%%.0e'\nset xrange [-0.6:%g]\n",
-        2 * fmax(json_number(json_array_get(chosen, 0), "inputs"), 5),
-        (double)json_array_size(bins) - 0.4);
-    PLOTS_ADD(plots, "set xlabel 'error (ULP), above the bin before'\nset ylabel 'inputs'\nunset mytics\n"
-               "set grid ytics lc '#bbbbbb'\nset xtics font ',11' scale 0 ('0' 0");
+    PLOTS_ADD(plots,
+              "set logscale y\nset yrange [0.5:%g]\nset format y '%%.0e'\nset xrange [-0.6:%g]\n",
+              2 * fmax(json_number(json_array_get(chosen, 0), "inputs"), 5),
+              (double)json_array_size(bins) - 0.4);
+    PLOTS_ADD(plots,
+              "set xlabel 'error (ULP), above the bin before'\nset ylabel 'inputs'\nunset mytics\n"
+              "set grid ytics lc '#bbbbbb'\nset xtics font ',11' scale 0 ('0' 0");
     for (size_t bin = 1; bin < json_array_size(bins); bin++) {
         const json_t *edge = json_member(json_array_get(bins, bin), "up_to");
         if (edge)
@@ -162,7 +170,7 @@ const char *plots_histogram(Plots *plots, const json_t *rows) {
         for (size_t bin = 0; bin < json_array_size(bins); bin++) {
             double left = (double)bin - 0.4 + width * (double)i;
             PLOTS_ADD(plots, "%g 1 %g %g 0.5 %.17g\n", left, left, left + width,
-                fmax(json_number(json_array_get(bins, bin), "count"), 0.5));
+                      fmax(json_number(json_array_get(bins, bin), "count"), 0.5));
         }
         PLOTS_ADD(plots, "e\n");
     }

@@ -9,9 +9,10 @@ typedef struct {
 
 static bool find_bar(const json_t *row, CostPlot kind, bool on_host, Bar *bar) {
     const json_t *timing = json_member(row, "timing");
-    const json_t *time = kind == PLOT_STREAMING
-                             ? json_object_get(json_object_get(timing, "streaming"), "ns_per_element")
-                             : json_object_get(json_object_get(timing, "compute"), "net_ns_per_element");
+    const json_t *time =
+        kind == PLOT_STREAMING
+            ? json_object_get(json_object_get(timing, "streaming"), "ns_per_element")
+            : json_object_get(json_object_get(timing, "compute"), "net_ns_per_element");
     double total = json_number(json_object_get(row, "instructions"), "total");
     double unit = on_host ? 1 : 1000;
     if (kind == PLOT_INSTRUCTIONS)
@@ -58,7 +59,8 @@ static void add_bars(Plots *plots, const json_t *points, double offset, double t
             if (whiskers)
                 PLOTS_ADD(plots, "%g %g\n%g %g\n\n", bar.low, y, bar.high, y);
             else
-                PLOTS_ADD(plots, "0 %g 0 %g %g %g\n", y, bar.value, y - thickness / 2, y + thickness / 2);
+                PLOTS_ADD(plots, "0 %g 0 %g %g %g\n", y, bar.value, y - thickness / 2,
+                          y + thickness / 2);
         }
         PLOTS_ADD(plots, "e\n");
     }
@@ -76,12 +78,14 @@ const char *plots_cost(Plots *plots, const json_t *groups, CostPlot kind, bool o
         [PLOT_STREAMING] = "billion elements per second",
         [PLOT_COMPUTE] = on_host ? "nanoseconds per element" : "picoseconds per element",
         [PLOT_INSTRUCTIONS] = "PTX instructions executed per element (a count, not a time)"};
-    PLOTS_ADD(plots, "set xlabel '%s'\nset xrange [0:%g]\nset yrange [%g:-0.6]\n"
-               "set grid xtics lc '#bbbbbb'\nset ytics scale 0 format '' (",
-        labels[kind], longest > 0 ? 1.05 * longest : 1, (double)ops - 0.4);
+    PLOTS_ADD(plots,
+              "set xlabel '%s'\nset xrange [0:%g]\nset yrange [%g:-0.6]\n"
+              "set grid xtics lc '#bbbbbb'\nset ytics scale 0 format '' (",
+              labels[kind], longest > 0 ? 1.05 * longest : 1, (double)ops - 0.4);
     for (size_t i = 0; i < ops; i++) {
         /* A tic's label is a format, in which a percent sign must be doubled. */
-        g_autoptr(GString) name = g_string_new(json_text(json_array_get(json_array_get(groups, i), 0), "op"));
+        g_autoptr(GString) name =
+            g_string_new(json_text(json_array_get(json_array_get(groups, i), 0), "op"));
         g_string_replace(name, "%", "%%", 0);
         PLOTS_ADD(plots, "%s", i > 0 ? ", " : "");
         plots_quote(plots, name->str);

@@ -41,7 +41,8 @@ void plots_quote(Plots *plots, const char *text) {
 const char *plots_begin(Plots *plots, int width, int height) {
     char *file = g_strdup_printf("plots/%u.svg", plots->files->len + 1);
     g_ptr_array_add(plots->files, file);
-    PLOTS_ADD(plots,
+    PLOTS_ADD(
+        plots,
         "\nreset\nset terminal svg size %d,%d dynamic noenhanced font 'sans-serif,13' "
         "background 'white'\nset output '%s'\nset border 3 lc '#666666'\nset tics nomirror out\n"
         "set key above left Left reverse samplen 1.5 font ',12'\nset style fill solid noborder\n",
@@ -52,7 +53,8 @@ const char *plots_begin(Plots *plots, int width, int height) {
 char *plots_find_gnuplot(GError **error) {
     char *version = NULL;
     if (!process_run((const char *const[]){"gnuplot", "--version", NULL}, NULL, &version, NULL)) {
-        error_set(error, "gnuplot was not found on the PATH; on Debian or Ubuntu, install gnuplot-nox");
+        error_set(error,
+                  "gnuplot was not found on the PATH; on Debian or Ubuntu, install gnuplot-nox");
         return NULL;
     }
     return g_strchomp(version);
@@ -64,6 +66,7 @@ bool plots_draw(const Plots *plots, const char *directory, GError **error) {
     if (g_mkdir_with_parents(folder, 0777) != 0)
         return fail(error, "cannot create %s: %s", folder, g_strerror(errno));
     return output_write(script, plots->script->str, error) &&
-           process_run((const char *const[]){"gnuplot", "--default-settings", "plots/plots.gp", NULL},
-                       directory, NULL, error);
+           process_run(
+               (const char *const[]){"gnuplot", "--default-settings", "plots/plots.gp", NULL},
+               directory, NULL, error);
 }

@@ -52,7 +52,8 @@ static bool check(json_t *document, GError **error) {
     if (json_number(document, "format") != RESULTS_FORMAT)
         return fail(error, "it has format %.0f, and this ulpscope reads format %d",
                     json_number(document, "format"), RESULTS_FORMAT);
-    if (!HAS(document, error, "{s{} s{} s[] s[]}", "environment", "selection", "results", "failures"))
+    if (!HAS(document, error, "{s{} s{} s[] s[]}", "environment", "selection", "results",
+             "failures"))
         return false;
     const json_t *rows = json_object_get(document, "results");
     for (size_t i = 0; i < json_array_size(rows); i++) {

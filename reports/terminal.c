@@ -49,11 +49,10 @@ static void add_table(GString *out, const json_t *rows) {
                             figure_misrounded(row), figure_streaming(row), figure_compute(row)};
         g_autofree char *same = g_strconcat("= ", json_text(row, "same_as"), NULL);
         add_line(out, name_width,
-                 (const char *const[]){json_text(row, "op"), json_text(row, "variant"),
-                                       json_text(row, "evidence"), figures[0].text, figures[1].text,
-                                       figures[2].text,
-                                       json_text(row, "same_as") ? same : figures[3].text,
-                                       figures[4].text});
+                 (const char *const[]){
+                     json_text(row, "op"), json_text(row, "variant"), json_text(row, "evidence"),
+                     figures[0].text, figures[1].text, figures[2].text,
+                     json_text(row, "same_as") ? same : figures[3].text, figures[4].text});
     }
 }
 
@@ -83,8 +82,8 @@ static void add_findings(GString *out, const json_t *row) {
     for (size_t i = 0; json_flag(row, "listed") && i < json_array_size(points); i++) {
         const json_t *point = json_array_get(points, i);
         g_autofree char *text = figure_case(row, point);
-        g_autofree char *error = g_strdup_printf(
-            ": %s ULP", figure_number(json_object_get(point, "ulp"), 6).text);
+        g_autofree char *error =
+            g_strdup_printf(": %s ULP", figure_number(json_object_get(point, "ulp"), 6).text);
         const char *fault = json_text(point, "fault");
         wrap(out, 2, "%s%s%s%s", text, json_member(point, "ulp") ? error : "", fault ? ", " : "",
              fault ? fault : "");
@@ -114,7 +113,8 @@ static void add_details(GString *out, const json_t *rows) {
     const json_t *first = json_array_get(rows, 0);
     g_autofree char *formula = figure_formula(first);
     g_autofree char *inputs = figure_inputs(first);
-    wrap(out, 0, "%s, %s: %s; %s", json_text(first, "op"), json_text(first, "dtype"), formula, inputs);
+    wrap(out, 0, "%s, %s: %s; %s", json_text(first, "op"), json_text(first, "dtype"), formula,
+         inputs);
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
         g_autoptr(GString) findings = g_string_new(NULL);

@@ -7,7 +7,8 @@
 bool kernel_load(Kernel *kernel, const Op *op, const Variant *variant, const Target *target,
                  GError **error) {
     const Backend *cuda = target->gpu ? &gpu_backend : &emulator_backend;
-    *kernel = (Kernel){.backend = variant->on_host ? &cpu_backend : cuda, .op = op, .variant = variant};
+    *kernel =
+        (Kernel){.backend = variant->on_host ? &cpu_backend : cuda, .op = op, .variant = variant};
     return kernel->backend->load(kernel, target, error);
 }
 

@@ -1,7 +1,8 @@
 /* A backend turns inputs into outputs and can measure its own cost. It knows nothing of errors.
  *
  * A Kernel is one variant of an op, loaded. Threads share it, and each evaluates through Queues of
- * its own. Between queue_submit and queue_collect a GPU works while the thread does other things. */
+ * its own. Between queue_submit and queue_collect a GPU works while the thread does other things.
+ */
 #pragma once
 
 #include "harness/catalog/op.h"

@@ -92,4 +92,5 @@ static bool finish(Queue *queue, GError **error) {
     return enter(queue->kernel, error) && CUDA(error, cuStreamSynchronize, gpu->stream);
 }
 
-const Backend gpu_backend = {load, unload, open_queue, close_queue, start, finish, gpu_measure, true};
+const Backend gpu_backend = {load,  unload, open_queue,  close_queue,
+                             start, finish, gpu_measure, true};

@@ -91,9 +91,11 @@ static bool set_up(Bench *bench, const GpuKernel *gpu, const void *typical, GErr
     if (!CUDA(error, cuCtxSetCurrent, gpu->context) ||
         !choose_sizes(bench, gpu->device, tile, error) ||
         !CUDA(error, cuModuleGetFunction, &bench->streaming[0], gpu->module, "ulpscope_stream") ||
-        !CUDA(error, cuModuleGetFunction, &bench->streaming[1], gpu->module, "ulpscope_stream_copy") ||
+        !CUDA(error, cuModuleGetFunction, &bench->streaming[1], gpu->module,
+              "ulpscope_stream_copy") ||
         !CUDA(error, cuModuleGetFunction, &bench->compute[0], gpu->module, "ulpscope_compute") ||
-        !CUDA(error, cuModuleGetFunction, &bench->compute[1], gpu->module, "ulpscope_compute_copy") ||
+        !CUDA(error, cuModuleGetFunction, &bench->compute[1], gpu->module,
+              "ulpscope_compute_copy") ||
         !CUDA(error, cuStreamCreate, &bench->stream, CU_STREAM_NON_BLOCKING) ||
         !CUDA(error, cuEventCreate, &bench->started, CU_EVENT_DEFAULT) ||
         !CUDA(error, cuEventCreate, &bench->stopped, CU_EVENT_DEFAULT) ||
@@ -126,7 +128,8 @@ bool gpu_measure(const Kernel *kernel, const void *typical, json_t *row, GError 
     if (set_up(&bench, kernel->state, typical, error)) {
         /* At 5 ms a sample, a launch's few microseconds are lost in the tolerance. */
         double size = (double)kernel->op->format->size;
-        Trial streaming = {run_streaming, &bench, (double)bench.stream_bytes / size, 0.005, 0.2, 1.5};
+        Trial streaming = {run_streaming, &bench, (double)bench.stream_bytes / size,
+                           0.005,         0.2,    1.5};
         Trial compute = {run_compute, &bench, (double)bench.compute_bytes / size, 0.005, 0.1, 1.5};
         timing = timing_measure(&streaming, &compute, kernel->op->format->size,
                                 2 * bench.stream_bytes, error);

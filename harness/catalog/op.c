@@ -62,8 +62,8 @@ static bool set_parameter(Op *op, size_t index, const char *text, GError **error
 
 static bool add_parameter(Op *op, const char *declaration, const json_t *overrides,
                           GError **error) {
-    g_auto(GStrv) parts = g_regex_split_simple("^\\s*(int\\s+|)([A-Za-z_][A-Za-z0-9_]*)\\s*=",
-                                               declaration, 0, 0);
+    g_auto(GStrv) parts =
+        g_regex_split_simple("^\\s*(int\\s+|)([A-Za-z_][A-Za-z0-9_]*)\\s*=", declaration, 0, 0);
     if (g_strv_length(parts) != 4)
         return fail(error, "'%s' is not a parameter; write NAME=VALUE or int NAME=VALUE",
                     declaration);

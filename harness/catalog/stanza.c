@@ -13,9 +13,9 @@ static bool parse_header(json_t *stanzas, char *line, const char *group, const c
     const char *name = g_strstrip(line + 1);
     if (!*name)
         return fail(error, "the stanza has no name");
-    json_array_append_new(stanzas, json_pack("{ss so so}", "name", name, "group",
-                                             json_from_bytes(group), "origin",
-                                             json_from_bytes(origin)));
+    json_array_append_new(stanzas,
+                          json_pack("{ss so so}", "name", name, "group", json_from_bytes(group),
+                                    "origin", json_from_bytes(origin)));
     return true;
 }
 

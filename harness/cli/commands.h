@@ -8,6 +8,7 @@ bool command_run(char **arguments, GError **error);
 bool command_report(char **arguments, GError **error);
 bool command_doctor(char **arguments, GError **error);
 
-/* Parses options, and gives the remaining arguments, or NULL. --help prints and ends the program. */
+/* Parses options, and gives the remaining arguments, or NULL. --help prints and ends the program.
+ */
 GStrv command_parse(char **arguments, const char *usage, const char *summary, const char *examples,
                     const GOptionEntry *entries, GError **error);

@@ -11,7 +11,8 @@
 
 static char *describe_toolkit(GError **error) {
     const Toolkit *toolkit = toolkit_open(error);
-    return toolkit ? g_strdup_printf("NVRTC %d.%d, %s", toolkit->major, toolkit->minor, toolkit->library)
+    return toolkit ? g_strdup_printf("NVRTC %d.%d, %s", toolkit->major, toolkit->minor,
+                                     toolkit->library)
                    : NULL;
 }
 
@@ -35,12 +36,16 @@ bool command_doctor(char **arguments, GError **error) {
     static const struct {
         const char *name;
         char *(*describe)(GError **error);
-    } checks[] = {{"toolkit", describe_toolkit},      {"GPU", describe_gpu},
-                  {"C compiler", host_compiler_version}, {"gnuplot", plots_find_gnuplot},
-                  {"cache", cache_directory},         {"host", describe_host}};
+    } checks[] = {{"toolkit", describe_toolkit},
+                  {"GPU", describe_gpu},
+                  {"C compiler", host_compiler_version},
+                  {"gnuplot", plots_find_gnuplot},
+                  {"cache", cache_directory},
+                  {"host", describe_host}};
     const GOptionEntry entries[] = {G_OPTION_ENTRY_NULL};
-    g_auto(GStrv) rest = command_parse(
-        arguments, NULL, "Shows what was found, and how to get what was not.", NULL, entries, error);
+    g_auto(GStrv) rest =
+        command_parse(arguments, NULL, "Shows what was found, and how to get what was not.", NULL,
+                      entries, error);
     if (!rest)
         return false;
     if (rest[0])
@@ -51,8 +56,8 @@ bool command_doctor(char **arguments, GError **error) {
     for (size_t i = 0; i < G_N_ELEMENTS(checks); i++) {
         g_autoptr(GError) problem = NULL;
         g_autofree char *found = checks[i].describe(&problem);
-        g_string_append_printf(text, "%-11s %s%s\n", checks[i].name, found ? "" : "PROBLEM: ",
-                               found ? found : problem->message);
+        g_string_append_printf(text, "%-11s %s%s\n", checks[i].name,
+                               found ? "" : "PROBLEM: ", found ? found : problem->message);
         if (!found)
             g_string_append_printf(lacking, "%s%s", lacking->len ? ", " : "", checks[i].name);
     }

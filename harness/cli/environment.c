@@ -22,15 +22,17 @@ bool environment_find_gpu(int device, json_t **gpu, const char **absence, GError
     if (count == 0)
         return true;
     if (device >= count)
-        return fail(error, "there is no device %d; this machine has %d, numbered from 0", device, count);
+        return fail(error, "there is no device %d; this machine has %d, numbered from 0", device,
+                    count);
     const Toolkit *toolkit = toolkit_open(error);
     *gpu = toolkit ? driver_describe_device(device, error) : NULL;
     if (!*gpu)
         return false;
     int newest = (int)json_number(*gpu, "driver_api") / 1000;
     return toolkit->major <= newest ||
-           fail(error, "the driver runs code from CUDA %d or older, but the toolkit is CUDA %d.%d; "
-                       "set CUDA_HOME to an older toolkit, or update the driver",
+           fail(error,
+                "the driver runs code from CUDA %d or older, but the toolkit is CUDA %d.%d; "
+                "set CUDA_HOME to an older toolkit, or update the driver",
                 newest, toolkit->major, toolkit->minor);
 }
 
@@ -63,10 +65,10 @@ static bool add_cuda(json_t *environment, const Needs *needs, GError **error) {
     const char *arch = needs->arch ? needs->arch : gpu ? native : default_arch;
     if (!toolkit_check_arch(arch, error) || (gpu && !check_runs_on(arch, gpu, error)))
         return false;
-    json_object_update_new(environment,
-                           json_pack("{ss so ss sO?}", "backend", gpu ? "gpu" : "emulator", "toolkit",
-                                     json_sprintf("%d.%d", toolkit->major, toolkit->minor), "arch",
-                                     arch, "gpu", gpu));
+    json_object_update_new(
+        environment,
+        json_pack("{ss so ss sO?}", "backend", gpu ? "gpu" : "emulator", "toolkit",
+                  json_sprintf("%d.%d", toolkit->major, toolkit->minor), "arch", arch, "gpu", gpu));
     return true;
 }
 

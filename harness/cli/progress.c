@@ -18,7 +18,8 @@ void progress_show(void *progress, double share) {
     double fraction = ((double)state->done + share) / (double)state->total;
     double elapsed = (double)(g_get_monotonic_time() - state->started) / G_USEC_PER_SEC;
     g_autofree char *filled = g_strnfill((size_t)(fraction * BAR), '#');
-    g_autofree char *name = g_utf8_substring(state->name, 0, MIN(g_utf8_strlen(state->name, -1), 20));
+    g_autofree char *name =
+        g_utf8_substring(state->name, 0, MIN(g_utf8_strlen(state->name, -1), 20));
     fprintf(stderr, "\r\033[K[%-*s] %3.0f%%  %s", BAR, filled, 100 * fraction, name);
     if (elapsed > 0.5 && fraction > 0) {
         long left = (long)(elapsed / fraction - elapsed) + 1;

@@ -18,7 +18,8 @@ bool command_report(char **arguments, GError **error) {
     if (!paths)
         return false;
     if (!paths[0] || !directory)
-        return fail(error, "report needs results and a folder: ulpscope report RESULTS.json -o DIR");
+        return fail(error,
+                    "report needs results and a folder: ulpscope report RESULTS.json -o DIR");
     g_autofree char *gnuplot = plots_find_gnuplot(error);
     if (!gnuplot)
         return false;

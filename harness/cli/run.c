@@ -43,8 +43,9 @@ bool command_run(char **arguments, GError **error) {
     g_autofree char *json = NULL;
     g_autoptr(GArray) entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
     selection_add_options(&selection, entries);
-    GOptionEntry output = {"json", 0, 0, G_OPTION_ARG_FILENAME, &json,
-                           "Write the results; - is standard output", "FILE"};
+    GOptionEntry output = {
+        "json", 0, 0, G_OPTION_ARG_FILENAME, &json, "Write the results; - is standard output",
+        "FILE"};
     g_array_append_val(entries, output);
     g_auto(GStrv) names = command_parse(
         arguments, "[OP|GROUP...]",

@@ -35,9 +35,9 @@ void selection_add_options(Selection *selection, GArray *entries) {
 }
 
 void selection_clear(Selection *selection) {
-    char *texts[] = {selection->dtypes,  selection->variants, selection->backend, selection->arch,
-                     selection->device,  selection->threads,  selection->timeout, selection->samples,
-                     selection->seed,    selection->range};
+    char *texts[] = {selection->dtypes, selection->variants, selection->backend, selection->arch,
+                     selection->device, selection->threads,  selection->timeout, selection->samples,
+                     selection->seed,   selection->range};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
     g_strfreev(selection->points);
@@ -102,7 +102,8 @@ static bool describe_inputs(const Selection *selection, Agenda *agenda, GError *
     return true;
 }
 
-/* The words of a list with commas, each once. An empty list is one empty word, which no table has. */
+/* The words of a list with commas, each once. An empty list is one empty word, which no table has.
+ */
 static json_t *split_list(const char *list) {
     json_t *words = json_array();
     g_auto(GStrv) parts = g_strsplit(*list ? list : " ", ",", 0);
@@ -138,18 +139,20 @@ static bool add_jobs(Agenda *agenda, const json_t *stanzas, const char *dtype, j
         return false;
     for (size_t i = 0; i < json_array_size(stanzas); i++) {
         json_t *stanza = json_array_get(stanzas, i);
-        g_autoptr(Op) op = op_new(stanza, format, json_object_get(agenda->selection, "params"), error);
+        g_autoptr(Op) op =
+            op_new(stanza, format, json_object_get(agenda->selection, "params"), error);
         if (!op)
             return false;
         for (size_t j = 0; j < op->parameter_count; j++)
             json_object_del(unused, op->parameters[j].name);
-        json_array_append_new(agenda->jobs, json_pack("{sO ss sO}", "stanza", stanza, "dtype", dtype,
-                                                      "selection", agenda->selection));
+        json_array_append_new(agenda->jobs, json_pack("{sO ss sO}", "stanza", stanza, "dtype",
+                                                      dtype, "selection", agenda->selection));
     }
     return true;
 }
 
-static bool list_jobs(const Selection *selection, char *const *names, Agenda *agenda, GError **error) {
+static bool list_jobs(const Selection *selection, char *const *names, Agenda *agenda,
+                      GError **error) {
     g_autoptr(json_t) catalog = catalog_load(selection->files, error);
     g_autoptr(json_t) stanzas = catalog ? catalog_select(catalog, names, error) : NULL;
     if (!stanzas)
@@ -165,8 +168,10 @@ static bool list_jobs(const Selection *selection, char *const *names, Agenda *ag
                 json_object_iter_key(json_object_iter(unused)));
 }
 
-bool selection_resolve(const Selection *selection, char *const *names, Agenda *agenda, GError **error) {
-    Needs needs = {.backend = selection->backend ? selection->backend : "auto", .arch = selection->arch};
+bool selection_resolve(const Selection *selection, char *const *names, Agenda *agenda,
+                       GError **error) {
+    Needs needs = {.backend = selection->backend ? selection->backend : "auto",
+                   .arch = selection->arch};
     if (!g_strv_contains((const char *const[]){"auto", "gpu", "emulator", NULL}, needs.backend))
         return fail(error, "unknown backend '%s'; choose auto, gpu or emulator", needs.backend);
     json_int_t device = 0;
@@ -187,10 +192,11 @@ bool selection_resolve(const Selection *selection, char *const *names, Agenda *a
     if (!agenda->environment)
         return false;
 
-    g_autoptr(json_t) common = json_pack(
-        "{sO sb sI sO sI sb}", "variants", chosen, "gpu", json_member(agenda->environment, "gpu") != NULL,
-        "device", device, "arch", json_object_get(agenda->environment, "arch"), "threads", threads,
-        "timing", !selection->no_timing);
+    g_autoptr(json_t) common =
+        json_pack("{sO sb sI sO sI sb}", "variants", chosen, "gpu",
+                  json_member(agenda->environment, "gpu") != NULL, "device", device, "arch",
+                  json_object_get(agenda->environment, "arch"), "threads", threads, "timing",
+                  !selection->no_timing);
     for (size_t i = 0; i < json_array_size(agenda->jobs); i++)
         json_object_update(json_array_get(agenda->jobs, i), common);
     return true;

@@ -25,7 +25,8 @@ typedef struct {
 } Agenda;
 
 /* Finds every mistake that can be found without compiling. `names` are ops and groups. */
-bool selection_resolve(const Selection *selection, char *const *names, Agenda *agenda, GError **error);
+bool selection_resolve(const Selection *selection, char *const *names, Agenda *agenda,
+                       GError **error);
 void agenda_clear(Agenda *agenda);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Agenda, agenda_clear)

@@ -51,7 +51,8 @@ char *host_compile(const Op *op, const Variant *variant, GError **error) {
     /* Machines of different kinds can share a home directory. */
     struct utsname system = {0};
     uname(&system);
-    g_autofree char *identity = g_strjoin(" ", version, system.machine, gnu_get_libc_version(), NULL);
+    g_autofree char *identity =
+        g_strjoin(" ", version, system.machine, gnu_get_libc_version(), NULL);
     g_autofree char *source = source_generate(op, variant, false);
     g_autofree char *entry = cache_entry(identity, variant->flags, source, error);
     if (!entry)

@@ -17,9 +17,7 @@
     X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN)
 // clang-format on
 
-static struct {
-    NVRTC_FUNCTIONS(LIBRARY_MEMBER)
-} nvrtc;
+static struct { NVRTC_FUNCTIONS(LIBRARY_MEMBER) } nvrtc;
 
 static Toolkit toolkit;
 
@@ -66,8 +64,9 @@ static void *find_library(GError **error) {
     for (size_t i = 0; !library && i < G_N_ELEMENTS(names); i++)
         library = dlopen(names[i], RTLD_LAZY);
     if (!library)
-        error_set(error, "no CUDA Toolkit with NVRTC was found; set CUDA_HOME to one, or run `make` "
-                         "in ulpscope's source, which downloads NVRTC");
+        error_set(error,
+                  "no CUDA Toolkit with NVRTC was found; set CUDA_HOME to one, or run `make` "
+                  "in ulpscope's source, which downloads NVRTC");
     return library;
 }
 
@@ -141,10 +140,13 @@ bool cuda_compile(const Op *op, const Variant *variant, const char *arch, bool f
                   CudaCode *code, GError **error) {
     if (!toolkit_check_arch(arch, error))
         return false;
-    g_autofree char *target = g_strdup_printf("--gpu-architecture=%s%s", for_gpu ? "sm" : "compute",
-                                              arch + strlen("sm"));
+    g_autofree char *target =
+        g_strdup_printf("--gpu-architecture=%s%s", for_gpu ? "sm" : "compute", arch + strlen("sm"));
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add(builder, target);
+    /* From 12.9 NVRTC has a cache of its own, for which it starts the driver. */
+    if (toolkit.major * 100 + toolkit.minor >= 1209)
+        g_strv_builder_add(builder, "--no-cache");
     g_strv_builder_addv(builder, (const char **)variant->flags);
     g_auto(GStrv) options = g_strv_builder_end(builder);
     g_autofree char *source = source_generate(op, variant, for_gpu);

@@ -20,8 +20,9 @@ char *source_generate(const Op *op, const Variant *variant, bool with_timing) {
 
     /* The #line makes the compiler's messages point at the stanza's key. */
     const char *key = op_source_key(op, variant);
-    g_string_append_printf(source, ") { return\n#line 1 \"%s\"\n%s\n;}\n#line 1 \"loops\"\n%s", key,
-                           json_text(op->stanza, key),
-                           embedded_text(variant->on_host ? "kernels/loops.c" : "kernels/loops.cu"));
+    g_string_append_printf(
+        source, ") { return\n#line 1 \"%s\"\n%s\n;}\n#line 1 \"loops\"\n%s", key,
+        json_text(op->stanza, key),
+        embedded_text(variant->on_host ? "kernels/loops.c" : "kernels/loops.cu"));
     return g_string_free(source, FALSE);
 }

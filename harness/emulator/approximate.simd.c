@@ -45,7 +45,8 @@ static inline f32 unit_rcp(f32 x) {
 static inline f32 unit_root(UnitFunction function, f32 x, s32 direction, f32 at_zero,
                             f32 at_infinity) {
     s32 argument = (exponent_of(x) & 1) << 23 | fraction_of(x);
-    f32 y = scaled(truncated(interpolate(function, argument, 17)), direction * (exponent_of(x) >> 1));
+    f32 y =
+        scaled(truncated(interpolate(function, argument, 17)), direction * (exponent_of(x) >> 1));
     y = x == INFINITY ? at_infinity : y;
     return canonical_f32(is_tiny(x) ? copysignf(at_zero, x) : x > 0 ? y : NAN);
 }

@@ -47,10 +47,8 @@ static Slot resolve(void *context, const char *name) {
 }
 
 static void emit_flow(Decoder *decoder, Action action, Slot guard, unsigned label) {
-    Instruction instruction = {.action = action,
-                               .cost = guard ? COST_BRANCH : COST_FREE,
-                               .guard = guard,
-                               .label = label};
+    Instruction instruction = {
+        .action = action, .cost = guard ? COST_BRANCH : COST_FREE, .guard = guard, .label = label};
     g_array_append_val(decoder->lowering.program->instructions, instruction);
 }
 
@@ -312,13 +310,16 @@ bool program_decode(Program *program, const char *ptx, const char *kernel, GErro
     define(&module, "%ntid.x", program_constant(program, 4, LANES));
 
     g_autoptr(GHashTable) functions = g_hash_table_new(g_str_hash, g_str_equal);
-    Decoder decoder = {{program, {(char *const *)tokens->pdata, error}, SLOT_NONE, resolve, &decoder},
-                       &module,
-                       &module,
-                       functions};
+    Decoder decoder = {
+        {program, {(char *const *)tokens->pdata, error}, SLOT_NONE, resolve, &decoder},
+        &module,
+        &module,
+        functions};
     Cursor *cursor = &decoder.lowering.cursor;
     while (!cursor_at_end(cursor)) {
-        if (cursor_accept(cursor, ".entry") || cursor_accept(cursor, ".func"))
+        if (g_str_has_prefix(cursor_peek(cursor), "sm_"))
+            program->arch = (int)g_ascii_strtoll(cursor_next(cursor) + strlen("sm_"), NULL, 10);
+        else if (cursor_accept(cursor, ".entry") || cursor_accept(cursor, ".func"))
             index_function(&decoder);
         else if (!cursor_accept(cursor, ".global") && !cursor_accept(cursor, ".const"))
             cursor_next(cursor);

@@ -1,8 +1,9 @@
 /* Runs the PTX of an elementwise kernel on the CPU. docs/emulator.md says what is guaranteed.
  *
  * ptx.c splits the text into tokens, variables and functions. decode.c turns one kernel into simple
- * instructions, optimize.c does to them what ptxas would, and flow.c orders them in basic blocks.
- * machine.c then applies each instruction to all threads of a block at once, with vector code. */
+ * instructions, the passes of passes.h do to them what ptxas would, and flow.c orders them in basic
+ * blocks. machine.c then applies each instruction to all threads of a block at once, with vector
+ * code. */
 #pragma once
 
 #include "base/error.h"
@@ -41,7 +42,8 @@ const char *program_doubt(const Program *program);
 /* The size of each kernel parameter, and then 0. */
 size_t program_parameter_size(const Program *program, size_t index);
 
-/* Memory that a kernel may use. Kernels see `address`, which must be at least EMULATOR_USER_BASE. */
+/* Memory that a kernel may use. Kernels see `address`, which must be at least EMULATOR_USER_BASE.
+ */
 typedef struct {
     uint64_t address;
     size_t size;

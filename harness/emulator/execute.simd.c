@@ -5,7 +5,8 @@
 #include <fenv.h>
 
 typedef struct {
-    _Alignas(64) uint32_t waiting_at[LANES]; /* each lane's basic block, once the lanes have parted */
+    _Alignas(64) uint32_t
+        waiting_at[LANES]; /* each lane's basic block, once the lanes have parted */
     _Alignas(64) uint32_t active[LANES];
     _Alignas(64) uint32_t guarded[LANES];
     _Alignas(64) uint64_t scratch[LANES];

@@ -19,7 +19,8 @@ typedef struct {
 static const struct {
     const char *name;
     int mode;
-} roundings[] = {{"rn", FE_TONEAREST}, {"rz", FE_TOWARDZERO}, {"rm", FE_DOWNWARD}, {"rp", FE_UPWARD}};
+} roundings[] = {
+    {"rn", FE_TONEAREST}, {"rz", FE_TOWARDZERO}, {"rm", FE_DOWNWARD}, {"rp", FE_UPWARD}};
 
 static void read_modifier(Mnemonic *mnemonic, const char *word) {
     for (size_t i = 0; i < G_N_ELEMENTS(roundings); i++) {
@@ -117,7 +118,8 @@ static bool read_source(Lowering *lowering, PtxType type, Slot *slot) {
     }
     const char *name = cursor_next(cursor);
     *slot = lowering->resolve(lowering->context, name);
-    return *slot != SLOT_NONE || fail(cursor->error, "the emulator does not know '%s' in the PTX", name);
+    return *slot != SLOT_NONE ||
+           fail(cursor->error, "the emulator does not know '%s' in the PTX", name);
 }
 
 static bool read_destination(Lowering *lowering, Slot *slot) {
@@ -151,7 +153,8 @@ static bool read_address(Lowering *lowering, Instruction *access) {
     Cursor *cursor = &lowering->cursor;
     return cursor_expect(cursor, "[") &&
            read_source(lowering, ptx_type("u64"), &access->sources[0]) &&
-           (!cursor_accept(cursor, "+") || cursor_number(cursor, ptx_type("s64"), &access->offset)) &&
+           (!cursor_accept(cursor, "+") ||
+            cursor_number(cursor, ptx_type("s64"), &access->offset)) &&
            cursor_expect(cursor, "]");
 }
 
@@ -170,7 +173,8 @@ static Slot access_part(Lowering *lowering, Instruction *access, Slot stored) {
 static bool lower_access(Lowering *lowering, const Mnemonic *mnemonic) {
     Cursor *cursor = &lowering->cursor;
     PtxType type = mnemonic->types[0];
-    if (!g_regex_match_simple("^(_(param|global|local|const|nc|volatile))*$", mnemonic->modifiers, 0, 0))
+    if (!g_regex_match_simple("^(_(param|global|local|const|nc|volatile))*$", mnemonic->modifiers,
+                              0, 0))
         return unknown(lowering, mnemonic);
     bool load = g_str_equal(mnemonic->base, "ld");
     Instruction access = {.action = load ? DO_LOAD : DO_STORE,
@@ -194,7 +198,8 @@ static bool lower_access(Lowering *lowering, const Mnemonic *mnemonic) {
     for (unsigned i = 0; load && i < mnemonic->vector; i++) {
         values[i] = access_part(lowering, &access, SLOT_NONE);
         if (type.size == 8)
-            values[i] = step(lowering, "join_b64", values[i], access_part(lowering, &access, SLOT_NONE));
+            values[i] =
+                step(lowering, "join_b64", values[i], access_part(lowering, &access, SLOT_NONE));
     }
     for (unsigned i = 0; load && i < mnemonic->vector; i++)
         assign(lowering, slots[i], resized(lowering, values[i], type, size_of(lowering, slots[i])));

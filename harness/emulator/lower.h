@@ -8,7 +8,8 @@ typedef struct {
     Program *program;
     Cursor cursor;
     Slot guard;
-    /* The slot of a register, or a constant with the address of a variable. SLOT_NONE if unknown. */
+    /* The slot of a register, or a constant with the address of a variable. SLOT_NONE if unknown.
+     */
     Slot (*resolve)(void *context, const char *name);
     void *context;
 } Lowering;

@@ -62,6 +62,7 @@ struct Program {
     GArray *parameter_sizes; /* size_t */
     GByteArray *variables;
     size_t local_size;
+    int arch; /* as in 90, from .target */
     const char *doubt;
 };
 

@@ -90,8 +90,8 @@ static void fit(const Shape *shape, int segment, UnitTable *table) {
             needed_for_one = 1 - k * (c1 + k * c2);
     }
     /* The hardware gives exactly 1 for rcp(1), ex2(0), cos(0) and the like, and 0 for sin(0). */
-    double c0 = fmax(quantize((lowest + highest) / 2, shape->last_bits[0]) + shape->bias,
-                     needed_for_one);
+    double c0 =
+        fmax(quantize((lowest + highest) / 2, shape->last_bits[0]) + shape->bias, needed_for_one);
     table->c0[segment] = shape->at == sin_at && segment == 0 ? 0 : c0;
     table->c1[segment] = c1;
     table->c2[segment] = c2;

@@ -15,8 +15,8 @@ typedef struct {
 
 typedef struct {
     uint64_t misrounded, finite, max_steps;
-    uint64_t suspects; /* inputs that may have a fault */
-    double max_error;  /* of Comparison.errors */
+    uint64_t suspects;      /* inputs that may have a fault */
+    double max_error;       /* of Comparison.errors */
     double bounds[METRICS]; /* no error of the block is above these; negative if it has none */
 } Summary;
 
@@ -56,5 +56,6 @@ static inline LaneError lane_error(const Comparison *comparison, size_t lane,
     bool finite = is_finite(comparison->got[lane]) & is_finite(truth->want[lane]);
     bool normal = (fabs(position) >= smallest_normal * scale) &
                   !is_subnormal(comparison->x[lane], smallest_normal);
-    return (LaneError){error, truth->slack[lane] + 4 * BALL_EPSILON * error, finite, finite & normal};
+    return (LaneError){error, truth->slack[lane] + 4 * BALL_EPSILON * error, finite,
+                       finite & normal};
 }

@@ -69,7 +69,8 @@ static void count(const Comparison *comparison, const Summary *summary, Tally *t
         mpfr_add_d(tally->error_sum, tally->error_sum, loops->sum_errors(comparison), MPFR_RNDN);
 }
 
-static void find_peak(const Comparison *comparison, const Block *block, double error, Entry *entry) {
+static void find_peak(const Comparison *comparison, const Block *block, double error,
+                      Entry *entry) {
     size_t lane = 0;
     while (comparison->errors[lane] != error)
         lane++;
@@ -105,10 +106,9 @@ static bool judge_block(Judge *judge, const Block *block, Entry *entry) {
     tally->max_steps = MAX(tally->max_steps, summary.max_steps);
     for (Metric metric = 0; metric < METRICS; metric++)
         nominate(judge, block, metric, summary.bounds[metric], &tally->worst[metric]);
-    region_merge(&tally->regions[block->region],
-                 (Region){block->counted ? comparison->count : 0,
-                          block->counted ? summary.misrounded : 0, summary.finite > 0,
-                          summary.max_error});
+    region_merge(&tally->regions[block->region], (Region){block->counted ? comparison->count : 0,
+                                                          block->counted ? summary.misrounded : 0,
+                                                          summary.finite > 0, summary.max_error});
     if (block->counted)
         count(comparison, &summary, tally);
     if (plan_is_sample(judge->plan) && summary.max_error > entry->peak_error)
@@ -154,7 +154,8 @@ void judge_batch(Judge *judge, const Batch *batch, Entry *entries, size_t entry_
             judge->pulse(judge->context);
     }
     for (size_t i = 0; i < entry_count; i++)
-        for (Fault kind = FAULT_NONE + 1; suspected[i] && entries[i].tally && kind < FAULT_KINDS; kind++)
+        for (Fault kind = FAULT_NONE + 1; suspected[i] && entries[i].tally && kind < FAULT_KINDS;
+             kind++)
             faults_add(&entries[i].tally->faults[kind], kind, judge->plan, batch, entries[i].kinds,
                        counted);
 }

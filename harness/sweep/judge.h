@@ -28,4 +28,5 @@ void judge_clear(Judge *judge);
 
 /* Inputs that are not `counted` only sharpen maxima and fault ranges. Afterwards the comparison
  * holds the last block of the last entry. */
-void judge_batch(Judge *judge, const Batch *batch, Entry *entries, size_t entry_count, bool counted);
+void judge_batch(Judge *judge, const Batch *batch, Entry *entries, size_t entry_count,
+                 bool counted);

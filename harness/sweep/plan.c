@@ -33,7 +33,8 @@ static bool list_points(Plan *plan, const json_t *points, GError **error) {
     g_autoptr(GArray) ordinals = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     for (size_t i = 0; i < json_array_size(points); i++) {
         double value = 0;
-        if (!format_parse(plan->format, json_string_value(json_array_get(points, i)), &value, error))
+        if (!format_parse(plan->format, json_string_value(json_array_get(points, i)), &value,
+                          error))
             return false;
         uint64_t ordinal = format_ordinal(plan->format, value);
         g_array_append_val(ordinals, ordinal);
@@ -115,8 +116,9 @@ typedef struct {
 
 static void flush(Staging *staging) {
     Batch *batch = staging->batch;
-    staging->format->loops()->pack(
-        staging->ordinals, (char *)batch->raw + batch->count * staging->format->size, staging->count);
+    staging->format->loops()->pack(staging->ordinals,
+                                   (char *)batch->raw + batch->count * staging->format->size,
+                                   staging->count);
     batch->count += staging->count;
     staging->count = 0;
 }
@@ -134,7 +136,8 @@ static void stage_sample(const Plan *plan, const Batch *batch, uint64_t cells, S
     uint64_t key = bits_scramble(~plan->seed);
     for (uint64_t cell = 0, start = batch->low; cell < cells; cell++, start += plan->stride) {
         uint64_t width = MIN(plan->stride - 1, batch->high - start) + 1;
-        uint64_t pick = start + (uint64_t)((unsigned __int128)bits_scramble(start + key) * width >> 64);
+        uint64_t pick =
+            start + (uint64_t)((unsigned __int128)bits_scramble(start + key) * width >> 64);
         for (; next < plan->landmarks->len && landmark(plan, next) <= pick; next++)
             if (landmark(plan, next) != pick)
                 stage(staging, landmark(plan, next));

@@ -39,7 +39,8 @@ static json_t *histogram_json(const Tally *tally) {
     json_t *bins = json_array();
     for (size_t i = 0; i <= HISTOGRAM_EDGES; i++) {
         bool last = i == HISTOGRAM_EDGES;
-        uint64_t count = (i > 0 ? tally->above[i - 1] : tally->finite) - (last ? 0 : tally->above[i]);
+        uint64_t count =
+            (i > 0 ? tally->above[i - 1] : tally->finite) - (last ? 0 : tally->above[i]);
         json_array_append_new(bins, json_pack("{so so}", "up_to",
                                               last ? json_null() : json_real(histogram_edges[i]),
                                               "count", count_json(count)));
@@ -114,9 +115,10 @@ static bool add_points(json_t *points, Station *station, size_t kernel, GError *
         json_t *entry = case_json(point.x, point.got, point.want);
         if (point.undecided)
             json_object_set_new(entry, "want", json_null());
-        json_object_update_new(entry, json_pack("{so ss?}", "ulp",
-                                                isnan(point.error) ? json_null() : json_real(point.error),
-                                                "fault", fault_names[point.fault]));
+        json_object_update_new(entry,
+                               json_pack("{so ss?}", "ulp",
+                                         isnan(point.error) ? json_null() : json_real(point.error),
+                                         "fault", fault_names[point.fault]));
         json_array_append_new(points, entry);
     }
     return true;

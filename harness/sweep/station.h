@@ -36,7 +36,8 @@ bool station_close(Station *station, GError **error);
 /* Starts all kernels on a chunk, using set 0 or 1. */
 bool station_submit(Station *station, int set, uint64_t chunk, GError **error);
 
-/* Judges that chunk into the tallies. In a sample it then looks around each kernel's worst input. */
+/* Judges that chunk into the tallies. In a sample it then looks around each kernel's worst input.
+ */
 bool station_judge(Station *station, int set, GError **error);
 
 /* Gives the Fault of one kernel at each of up to PROBE_SIZE ascending ordinals, or NULL. The

@@ -66,7 +66,8 @@ static json_t *conclude(Station *stations, int count, GError **error) {
         for (int i = 1; i < count; i++)
             tally_merge(&first->tallies[kernel], &stations[i].tallies[kernel],
                         first->judge.reference);
-        json_t *row = edges_sharpen(first, kernel, error) ? row_accuracy(first, kernel, error) : NULL;
+        json_t *row =
+            edges_sharpen(first, kernel, error) ? row_accuracy(first, kernel, error) : NULL;
         if (!row)
             return NULL;
         json_array_append_new(rows, row);

@@ -19,7 +19,8 @@ static void report_progress(const Measurement *measurement, double share) {
 static bool load_kernels(Measurement *measurement, GError **error) {
     const json_t *job = measurement->job;
     const json_t *names = json_object_get(job, "variants");
-    Target target = {json_flag(job, "gpu"), (int)json_number(job, "device"), json_text(job, "arch")};
+    Target target = {json_flag(job, "gpu"), (int)json_number(job, "device"),
+                     json_text(job, "arch")};
     Sweep *sweep = &measurement->sweep;
     for (size_t i = 0; i < MIN(json_array_size(names), VARIANT_COUNT); i++) {
         const Variant *variant = variant_find(json_string_value(json_array_get(names, i)), error);
@@ -86,9 +87,9 @@ static json_t *measure_kernels(Measurement *measurement, GError **error) {
 json_t *measure_job(const json_t *job, void (*progress)(double share), GError **error) {
     const json_t *selection = json_object_get(job, "selection");
     const Format *format = format_find(json_text(job, "dtype"), error);
-    g_autoptr(Op) op =
-        format ? op_new(json_object_get(job, "stanza"), format, json_object_get(selection, "params"), error)
-               : NULL;
+    g_autoptr(Op) op = format ? op_new(json_object_get(job, "stanza"), format,
+                                       json_object_get(selection, "params"), error)
+                              : NULL;
     g_auto(Plan) plan = {0};
     if (!op || !plan_init(&plan, format, selection, error))
         return NULL;
@@ -97,10 +98,13 @@ json_t *measure_job(const json_t *job, void (*progress)(double share), GError **
         plan_add_landmarks(&plan, landmarks);
     }
 
-    Measurement measurement = {
-        .job = job,
-        .sweep = {.op = op, .plan = &plan, .threads = (int)json_number(job, "threads"), .progress = progress}};
-    g_autoptr(json_t) rows = load_kernels(&measurement, error) ? measure_kernels(&measurement, error) : NULL;
+    Measurement measurement = {.job = job,
+                               .sweep = {.op = op,
+                                         .plan = &plan,
+                                         .threads = (int)json_number(job, "threads"),
+                                         .progress = progress}};
+    g_autoptr(json_t) rows =
+        load_kernels(&measurement, error) ? measure_kernels(&measurement, error) : NULL;
     bool clean = true;
     for (size_t i = 0; i < measurement.count; i++)
         clean &= kernel_unload(&measurement.kernels[i], error);

@@ -14,8 +14,8 @@ static bool spawn(const json_t *job, GPid *child, int *answers, GError **error) 
     bool spawned =
         (input >= 0 && json_dumpfd(job, input, JSON_COMPACT) == 0 && lseek(input, 0, SEEK_SET) == 0)
             ? g_spawn_async_with_pipes_and_fds(
-                  NULL, arguments, NULL, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO, NULL,
-                  NULL, input, -1, -1, NULL, NULL, 0, child, NULL, answers, NULL, error)
+                  NULL, arguments, NULL, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO,
+                  NULL, NULL, input, -1, -1, NULL, NULL, 0, child, NULL, answers, NULL, error)
             : fail(error, "cannot pass the job to a worker: %s", g_strerror(errno));
     if (input >= 0)
         close(input);
@@ -84,10 +84,11 @@ void supervise(const json_t *job, const Watch *watch, json_t *rows, json_t *fail
         return;
     const json_t *names = json_object_get(job, "variants");
     if (json_array_size(names) == 1) {
-        json_array_append_new(
-            failures, json_pack("{ss ss sO so}", "op", json_text(json_object_get(job, "stanza"), "name"),
-                                "dtype", json_text(job, "dtype"), "variant", json_array_get(names, 0),
-                                "error", json_from_bytes(error->message)));
+        json_array_append_new(failures, json_pack("{ss ss sO so}", "op",
+                                                  json_text(json_object_get(job, "stanza"), "name"),
+                                                  "dtype", json_text(job, "dtype"), "variant",
+                                                  json_array_get(names, 0), "error",
+                                                  json_from_bytes(error->message)));
         return;
     }
     for (size_t i = 0; i < json_array_size(names); i++) {

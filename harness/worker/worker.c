@@ -24,7 +24,8 @@ static void send_progress(double share) {
     static _Atomic gint64 due;
     gint64 now = g_get_monotonic_time();
     gint64 expected = due;
-    if (now >= expected && atomic_compare_exchange_strong(&due, &expected, now + G_USEC_PER_SEC / 10))
+    if (now >= expected &&
+        atomic_compare_exchange_strong(&due, &expected, now + G_USEC_PER_SEC / 10))
         send_message(json_pack("{sf}", "progress", share));
 }
 

@@ -1,0 +1,216 @@
+/* The stand-in's streams and events, and the work that waits in them. */
+#include "tests/stand_in/stand_in.h"
+
+enum { MAX_PARAMETERS = 8 };
+
+struct CUevent_st {
+    CUstream stream; /* null until it is recorded */
+    bool complete;
+    double seconds;
+};
+
+/* One of: an event, a launch, a copy, or a fill. */
+typedef struct {
+    CUevent event;
+    CUfunction function;
+    uint32_t blocks;
+    void *parameters[MAX_PARAMETERS];
+    const Buffer *target, *source;
+    void *to;
+    const void *from;
+    size_t size, pattern_size;
+    uint32_t pattern;
+} Work;
+
+struct CUstream_st {
+    GArray *pending;
+    double seconds;
+    GThread *thread;
+};
+
+static CUresult enqueue(CUstream stream, Work work) {
+    REQUIRE(is_live(STREAM, stream));
+    g_array_append_val(stream->pending, work);
+    stream->thread = g_thread_self();
+    return CUDA_SUCCESS;
+}
+
+bool is_in_use(const Buffer *memory) {
+    for (guint i = 0; i < objects(STREAM)->len; i++) {
+        const GArray *pending = ((CUstream)objects(STREAM)->pdata[i])->pending;
+        for (guint j = 0; j < pending->len; j++)
+            if (g_array_index(pending, Work, j).target == memory ||
+                g_array_index(pending, Work, j).source == memory)
+                return true;
+    }
+    return false;
+}
+
+static double launch(Work *work) {
+    g_autoptr(GArray) buffers = g_array_new(FALSE, FALSE, sizeof(Buffer));
+    for (guint i = 0; i < objects(DEVICE_MEMORY)->len; i++)
+        g_array_append_vals(buffers, objects(DEVICE_MEMORY)->pdata[i], 1);
+    *(uint64_t *)work->parameters[2] -= (uint64_t)setting("STAND_IN_SHORT", 0);
+    uint64_t costs[COST_KINDS] = {0};
+    Launch launch = {work->blocks, work->parameters, (Buffer *)buffers->data, buffers->len, costs};
+    g_autoptr(GError) error = NULL;
+    if (!machine_launch(work->function->machine, &launch, &error))
+        misuse("a kernel", error->message);
+    double instructions = 0;
+    for (int kind = 0; kind < COST_KINDS; kind++)
+        instructions += (double)costs[kind];
+    return instructions * 100e-9;
+}
+
+static void drain(CUstream stream, bool run) {
+    for (guint i = 0; i < stream->pending->len; i++) {
+        Work *work = &g_array_index(stream->pending, Work, i);
+        if (work->event) {
+            *work->event = (struct CUevent_st){stream, true, stream->seconds};
+        } else if (run && work->function) {
+            stream->seconds += launch(work);
+        } else if (run) {
+            for (size_t at = 0; !work->from && at < work->size; at += work->pattern_size)
+                memcpy((char *)work->to + at, &work->pattern, work->pattern_size);
+            if (work->from)
+                memcpy(work->to, work->from, work->size);
+            stream->seconds += 2 * (double)work->size / 0.1e9;
+        }
+        for (int j = 0; j < MAX_PARAMETERS; j++)
+            g_free(work->parameters[j]);
+    }
+    g_array_set_size(stream->pending, 0);
+}
+
+static void note_overlap(CUstream waited_for) {
+    for (guint i = 0; g_getenv("STAND_IN_LOG") && i < objects(STREAM)->len; i++) {
+        CUstream other = objects(STREAM)->pdata[i];
+        if (other != waited_for && other->pending->len > 0 && other->thread == g_thread_self())
+            REQUIRE(g_file_set_contents(g_getenv("STAND_IN_LOG"), "overlap", -1, NULL));
+    }
+}
+
+CUresult cuStreamCreate(CUstream *phStream, unsigned Flags) {
+    ENTER(cuStreamCreate, true);
+    REQUIRE(Flags == CU_STREAM_NON_BLOCKING);
+    *phStream = g_new0(struct CUstream_st, 1);
+    (*phStream)->pending = g_array_new(FALSE, FALSE, sizeof(Work));
+    g_ptr_array_add(objects(STREAM), *phStream);
+    return CUDA_SUCCESS;
+}
+
+/* As on a GPU, a wait that fails still ends the work. */
+CUresult cuStreamSynchronize(CUstream hStream) {
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    bool admitted = admit("cuStreamSynchronize", true);
+    REQUIRE(is_live(STREAM, hStream));
+    note_overlap(hStream);
+    drain(hStream, admitted);
+    return admitted ? CUDA_SUCCESS : CUDA_ERROR_UNKNOWN;
+}
+
+CUresult cuStreamDestroy(CUstream hStream) {
+    ENTER(cuStreamDestroy, true);
+    REQUIRE(g_ptr_array_remove(objects(STREAM), hStream) && hStream->pending->len == 0);
+    g_array_unref(hStream->pending);
+    g_free(hStream);
+    return CUDA_SUCCESS;
+}
+
+static void *data_at(const Buffer *memory, uint64_t address) {
+    return (char *)memory->data + (address - memory->address);
+}
+
+static CUresult copy(Kind to_kind, uint64_t to, Kind from_kind, uint64_t from, size_t size,
+                     CUstream stream) {
+    const Buffer *target = find_memory(to_kind, to, size);
+    const Buffer *source = find_memory(from_kind, from, size);
+    REQUIRE(to + size <= from || from + size <= to);
+    return enqueue(stream, (Work){.target = target,
+                                  .source = source,
+                                  .to = data_at(target, to),
+                                  .from = data_at(source, from),
+                                  .size = size});
+}
+
+CUresult cuMemcpyHtoDAsync(CUdeviceptr dstDevice, const void *srcHost, size_t ByteCount,
+                           CUstream hStream) {
+    ENTER(cuMemcpyHtoDAsync, true);
+    return copy(DEVICE_MEMORY, dstDevice, HOST_MEMORY, (uintptr_t)srcHost, ByteCount, hStream);
+}
+
+CUresult cuMemcpyDtoHAsync(void *dstHost, CUdeviceptr srcDevice, size_t ByteCount,
+                           CUstream hStream) {
+    ENTER(cuMemcpyDtoHAsync, true);
+    return copy(HOST_MEMORY, (uintptr_t)dstHost, DEVICE_MEMORY, srcDevice, ByteCount, hStream);
+}
+
+CUresult cuMemcpyDtoDAsync(CUdeviceptr dstDevice, CUdeviceptr srcDevice, size_t ByteCount,
+                           CUstream hStream) {
+    ENTER(cuMemcpyDtoDAsync, true);
+    return copy(DEVICE_MEMORY, dstDevice, DEVICE_MEMORY, srcDevice, ByteCount, hStream);
+}
+
+CUresult cuMemsetD32Async(CUdeviceptr dstDevice, unsigned ui, size_t N, CUstream hStream) {
+    ENTER(cuMemsetD32Async, true);
+    REQUIRE(dstDevice % 4 == 0);
+    const Buffer *target = find_memory(DEVICE_MEMORY, dstDevice, 4 * N);
+    return enqueue(hStream, (Work){.target = target,
+                                   .to = data_at(target, dstDevice),
+                                   .size = 4 * N,
+                                   .pattern_size = 4,
+                                   .pattern = ui});
+}
+
+CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsigned gridDimZ,
+                        unsigned blockDimX, unsigned blockDimY, unsigned blockDimZ,
+                        unsigned sharedMemBytes, CUstream hStream, void **kernelParams,
+                        void **extra) {
+    ENTER(cuLaunchKernel, true);
+    REQUIRE(gridDimX > 0 && gridDimX <= INT32_MAX && gridDimY == 1 && gridDimZ == 1);
+    REQUIRE(blockDimX == LANES && blockDimY == 1 && blockDimZ == 1 && sharedMemBytes == 0);
+    REQUIRE(kernelParams && !extra && program_parameter_size(f->program, MAX_PARAMETERS) == 0);
+    /* The driver copies the parameters during the call. */
+    Work work = {.function = f, .blocks = gridDimX};
+    for (size_t i = 0; program_parameter_size(f->program, i) > 0; i++)
+        work.parameters[i] = g_memdup2(kernelParams[i], program_parameter_size(f->program, i));
+    work.source = find_memory(DEVICE_MEMORY, *(uint64_t *)kernelParams[0], 1);
+    work.target = find_memory(DEVICE_MEMORY, *(uint64_t *)kernelParams[1], 1);
+    return enqueue(hStream, work);
+}
+
+CUresult cuEventCreate(CUevent *phEvent, unsigned Flags) {
+    ENTER(cuEventCreate, true);
+    REQUIRE(!(Flags & CU_EVENT_DISABLE_TIMING));
+    *phEvent = g_new0(struct CUevent_st, 1);
+    g_ptr_array_add(objects(EVENT), *phEvent);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuEventRecord(CUevent hEvent, CUstream hStream) {
+    ENTER(cuEventRecord, true);
+    REQUIRE(is_live(EVENT, hEvent));
+    *hEvent = (struct CUevent_st){.stream = hStream};
+    return enqueue(hStream, (Work){.event = hEvent});
+}
+
+CUresult cuEventSynchronize(CUevent hEvent) {
+    ENTER(cuEventSynchronize, true);
+    REQUIRE(is_live(EVENT, hEvent) && hEvent->stream);
+    drain(hEvent->stream, true);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end) {
+    ENTER(cuEventElapsedTime, true);
+    REQUIRE(is_live(EVENT, start) && is_live(EVENT, end) && start->complete && end->complete);
+    *milliseconds = (float)(1000 * (end->seconds - start->seconds));
+    return CUDA_SUCCESS;
+}
+
+CUresult cuEventDestroy(CUevent hEvent) {
+    ENTER(cuEventDestroy, true);
+    REQUIRE(g_ptr_array_remove(objects(EVENT), hEvent) && (hEvent->complete || !hEvent->stream));
+    g_free(hEvent);
+    return CUDA_SUCCESS;
+}

@@ -1,0 +1,21 @@
+/* A second judge for the core ops, which shares no code with the first: one input at a time, with
+ * MPFR alone, written straight from the definitions in docs/method.md. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    float want;
+    bool finite, normal;  /* whether the input counts for max_ulp and for max_ulp_normal */
+    double ulp, absolute; /* to 40 bits */
+    double thousandths;   /* the error in 1024ths of an ULP, rounded */
+    int bin;              /* of the histogram */
+    uint64_t steps;
+    const char *fault;
+} Verdict;
+
+bool oracle_knows(const char *op);
+
+/* `parameter` is the op's first. `at_zero` is the kernel's result for a zero of x's sign. */
+Verdict oracle_judge(const char *op, double parameter, float x, float got, float at_zero);

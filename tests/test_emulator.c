@@ -1,0 +1,250 @@
+/* The emulator on PTX written by hand, and on what NVRTC makes of CUDA with known results. */
+#include "base/bits.h"
+#include "harness/emulator/emulator.h"
+#include "tests/support/support.h"
+
+/* Thread i runs `body` with %x = i, and stores %r. %a is the address of its output. */
+static bool run(const char *body, uint32_t outputs[LANES], const char **doubt, GError **error) {
+    g_autofree char *ptx = g_strconcat(
+        ".version 8.0\n.target sm_90\n.global .align 4 .b8 table[8] = {1, 0, 0, 0, 254, 255};\n"
+        ".func (.param .b32 out) twice(.param .b32 in) { .reg .b32 %v; ld.param.u32 %v, [in];"
+        "add.s32 %v, %v, %v; st.param.b32 [out+0], %v; ret; }\n"
+        ".visible .entry k(.param .u64 p) { .local .align 4 .b8 depot[32];"
+        ".reg .b32 %x, %r, %t<4>; .reg .b64 %a, %d<3>; .reg .pred %p; .reg .b16 %h;"
+        "ld.param.u64 %a, [p]; mov.u32 %x, %tid.x; mad.wide.u32 %a, %x, 4, %a;\n",
+        body, "\nst.global.u32 [%a], %r; ret; }", NULL);
+    g_autoptr(Program) program = program_new(ptx, "k", error);
+    if (!program)
+        return false;
+    *doubt = program_doubt(program);
+    g_autoptr(Machine) machine = machine_new(program);
+    Buffer buffer = {EMULATOR_USER_BASE, sizeof(uint32_t) * LANES, outputs, true};
+    Launch launch = {1, (void *[]){&buffer.address}, &buffer, 1, NULL};
+    return machine_launch(machine, &launch, error);
+}
+
+/* The results follow from IEEE 754 and the PTX manual. */
+static void test_single_instructions(G_GNUC_UNUSED void **state) {
+    static const struct {
+        const char *body;
+        uint32_t result;
+    } cases[] = {
+        {"add.rn.f32 %r, 0f3F800000, 0f33800000;", 0x3f800000},
+        {"add.rp.f32 %r, 0f3F800000, 0f00000001;", 0x3f800001},
+        {"sub.rz.f32 %r, 0f3F800000, 0f00000001;", 0x3f7fffff},
+        {"fma.rm.f32 %r, 0fBF800001, 0f3F800001, 0f00000000;", 0xbf800003},
+        {"div.rz.f32 %r, 1.0, 3.0;", 0x3eaaaaaa},
+        {"cvt.rz.f32.s32 %r, 16777219;", 0x4b800001},
+        {"mul.f32 %r, 0f00800000, 0f3F000000;", 0x00400000},
+        {"mul.ftz.f32 %r, 0f80800000, 0f3F000000;", 0x80000000},
+        {"add.ftz.f32 %r, 0f00400000, 0f00800000;", 0x00800000},
+        /* This product rounds to the smallest normal number, but not at 24 bits. The next does. */
+        {"mul.f32 %r, 0f00800000, 0f3F7FFFFF;", 0x00800000},
+        {"mul.ftz.f32 %r, 0f00800000, 0f3F7FFFFF;", 0},
+        {"mul.ftz.f32 %r, 0f00800001, 0f3F7FFFFE;", 0x00800000},
+        {"setp.gt.ftz.f32 %p, 0f00000001, 0f00000000; selp.u32 %r, 1, 2, %p;", 2},
+        {"setp.ne.f32 %p, 0f7FC00000, 0f00000000; selp.u32 %r, 1, 2, %p;", 2},
+        {"add.f32 %r, 0fFFC12345, 0f3F800000;", 0x7fffffff},
+        {"min.f32 %r, 0f7FC00000, 0f40000000;", 0x40000000},
+        {"min.f32 %r, 0f00000000, 0f80000000;", 0x80000000},
+        {"max.f32 %r, 0f00000000, 0f80000000;", 0},
+        {"max.NaN.f32 %r, 0f7FC00000, 0f40000000;", 0x7fffffff},
+        {"copysign.f32 %r, 0fBF800000, 0f40000000;", 0xc0000000},
+        {"cvt.sat.f32.f32 %r, 0f7FC00000;", 0},
+        {"cvt.rni.s32.f32 %r, 2.5;", 2},
+        {"cvt.rmi.s32.f32 %r, -0.5;", 0xffffffff},
+        {"cvt.rzi.s32.f32 %r, 0f4F000000;", 0x7fffffff},
+        {"cvt.rzi.u32.f32 %r, -3.0;", 0},
+        {"cvt.rzi.s32.f32 %r, 0f7FC00000;", 0},
+        {"cvt.rzi.s32.f64 %r, 0d7FF8000000000000;", 0x80000000},
+        {"cvt.s32.s8 %r, 0x180;", 0xffffff80},
+        {"mov.u16 %h, 0x7fff; add.s16 %h, %h, 1; setp.lt.s16 %p, %h, 0; selp.u32 %r, 1, 2, %p;", 1},
+        {"shl.b32 %r, 1, 32;", 0},
+        {"shr.s32 %r, -8, 40;", 0xffffffff},
+        {"shf.l.wrap.b32 %r, 0x80000000, 1, 33;", 3},
+        {"mul.hi.s32 %r, -2, 3;", 0xffffffff},
+        {"div.s32 %r, -7, 2;", 0xfffffffd},
+        {"bfe.s32 %r, 0xf0, 4, 4;", 0xffffffff},
+        {"bfi.b32 %r, 0xff, 0x1000, 4, 4;", 0x10f0},
+        {"prmt.b32 %r, 0x44332211, 0x88776655, 0xf740;", 0xff885511},
+        {"clz.b32 %r, 1;", 31},
+        {"mov.b64 %d0, {5, 6}; mov.b64 {_, %r}, %d0;", 6},
+        {"ld.global.s8 %r, [table+4];", 0xfffffffe},
+        /* The bare unit is exact at these points on hardware. */
+        {"ex2.approx.ftz.f32 %r, -3.0;", 0x3e000000},
+        {"ex2.approx.ftz.f32 %r, -130.0;", 0},
+        {"ex2.approx.f32 %r, -130.0;", 0x00080000},
+        {"rcp.approx.ftz.f32 %r, 0f80000001;", 0xff800000},
+        {"rsqrt.approx.ftz.f32 %r, 4.0;", 0x3f000000},
+        {"lg2.approx.ftz.f32 %r, 1.0;", 0},
+        {"cos.approx.f32 %r, 0.0;", 0x3f800000},
+        {"sin.approx.f32 %r, 0f7F800000;", 0x7fffffff},
+        {"tanh.approx.f32 %r, 0f00000001;", 1},
+        {"mov.f32 %t0, 0f7F000000; add.s32 %t0, %t0, %x; div.approx.f32 %r, 1.0, %t0;", 0},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        uint32_t outputs[LANES] = {0};
+        g_autoptr(GError) error = NULL;
+        run(cases[i].body, outputs, &(const char *){NULL}, &error);
+        assert_no_error(error);
+        if (outputs[0] != cases[i].result)
+            fail_msg("%s gave %#x, not %#x", cases[i].body, outputs[0], cases[i].result);
+    }
+}
+
+static void test_lanes_part_and_meet(G_GNUC_UNUSED void **state) {
+    /* Counts the steps of Collatz's sequence. %t3 is defined once, in the loop, and used after it.
+     */
+    uint32_t outputs[LANES];
+    assert_true(run("add.u32 %t0, %x, 1; mov.u32 %t1, 0;"
+                    "L: add.u32 %t3, %t1, 1000; setp.eq.u32 %p, %t0, 1; @%p bra DONE;"
+                    "add.u32 %t1, %t1, 1; and.b32 %t2, %t0, 1; setp.eq.u32 %p, %t2, 0;"
+                    "@%p shr.u32 %t0, %t0, 1; @!%p mad.lo.u32 %t0, %t0, 3, 1; bra.uni L;"
+                    "DONE: { .param .b32 a; .param .b32 b; st.param.b32 [a+0], %t3;"
+                    "call.uni (b), twice, (a); ld.param.b32 %r, [b+0]; }",
+                    outputs, &(const char *){NULL}, NULL));
+    for (uint32_t lane = 0; lane < LANES; lane++) {
+        uint32_t steps = 0;
+        for (uint32_t n = lane + 1; n != 1; n = n % 2 ? 3 * n + 1 : n / 2)
+            steps++;
+        assert_int_equal(outputs[lane], 2 * (steps + 1000));
+    }
+}
+
+static void test_local_memory_is_each_lane_s_own(G_GNUC_UNUSED void **state) {
+    uint32_t outputs[LANES];
+    assert_true(
+        run("add.u32 %t0, %x, 500; st.local.v2.u32 [depot+8], {%x, %t0}; and.b32 %t1, %x, 1;"
+            "mov.u64 %d0, depot; mad.wide.u32 %d1, %t1, 4, %d0; ld.local.u32 %r, [%d1+8];",
+            outputs, &(const char *){NULL}, NULL));
+    for (uint32_t lane = 0; lane < LANES; lane++)
+        assert_int_equal(outputs[lane], lane + (lane % 2 ? 500 : 0));
+}
+
+/* With t = 1 + 2^-12, t*t - 1 is 2^-11 when rounded twice, and 2^-11 + 2^-24 when fused. What ptxas
+ * does with each shape was read from its machine code for sm_90. */
+static void test_fusions_are_those_of_ptxas(G_GNUC_UNUSED void **state) {
+    enum { TWICE = 0x3a000000, FUSED = 0x3a000400 };
+    static const struct {
+        const char *body;
+        uint32_t result;
+        bool certain;
+    } cases[] = {
+        {"mul.f32 %t1, %t0, %t0; sub.f32 %r, %t1, 1.0;", FUSED, true},
+        {"mul.f32 %t1, %t0, %t0; sub.f32 %r, 1.0, %t1;", FUSED | 0x80000000, true},
+        {"mul.f32 %t1, %t0, %t0; neg.f32 %t2, %t1; add.f32 %r, %t2, 1.0;", FUSED | 0x80000000,
+         true},
+        {"mul.rn.f32 %t1, %t0, %t0; sub.f32 %r, %t1, 1.0;", TWICE, true},
+        {"mul.f32 %t1, %t0, %t0; sub.rn.f32 %r, %t1, 1.0;", TWICE, true},
+        {"mul.f32 %t1, %t0, %t0; abs.f32 %t2, %t1; sub.f32 %r, %t2, 1.0;", TWICE, true},
+        /* Of two products the first is fused, which leaves its rounding error. */
+        {"mul.f32 %t1, %t0, %t0; mul.f32 %t2, %t0, 0f3F800800; sub.f32 %r, %t1, %t2;", 0x33800000,
+         true},
+        {"mul.f32 %t1, %t0, %t0; sub.f32 %t2, %t1, 1.0; min.f32 %r, %t2, %t1;", TWICE, false},
+        /* A factor changes between the product and the sum. */
+        {"mul.f32 %t1, %t0, %t0; mov.f32 %t0, 1.0; sub.f32 %r, %t1, %t0;", FUSED, true},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *body = g_strconcat("add.u32 %t0, %x, 0x3f800800;", cases[i].body, NULL);
+        uint32_t outputs[LANES];
+        const char *doubt = NULL;
+        assert_true(run(body, outputs, &doubt, NULL));
+        if (outputs[0] != cases[i].result || cases[i].certain != !doubt)
+            fail_msg("%s gave %#x; doubt: %s", cases[i].body, outputs[0], doubt);
+    }
+}
+
+/* As above, from the machine code: FMNMX without .FTZ, or else FSETP.FTZ and FSEL. */
+static void test_a_selection_that_becomes_a_maximum_does_not_flush(G_GNUC_UNUSED void **state) {
+    static const struct {
+        const char *body;
+        uint32_t result;
+    } cases[] = {
+        {"setp.gt.ftz.f32 %p, %t0, 0.0; selp.f32 %r, %t0, 0.0, %p;", 5},
+        {"setp.lt.ftz.f32 %p, 0.0, %t0; selp.f32 %r, %t0, 0.0, %p;", 5},
+        {"setp.le.ftz.f32 %p, %t0, 0.0; selp.f32 %r, 0.0, %t0, %p;", 5},
+        {"setp.le.ftz.f32 %p, %t0, 0.0; selp.f32 %r, %t0, 0.0, %p;", 0},
+        {"setp.gt.ftz.f32 %p, %t0, 0.0; selp.f32 %t1, %t0, 0.0, %p; selp.b32 %r, 9, %t1, %p;", 0},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *body = g_strconcat("add.u32 %t0, %x, 5;", cases[i].body, NULL);
+        uint32_t outputs[LANES];
+        assert_true(run(body, outputs, &(const char *){NULL}, NULL));
+        assert_int_equal(outputs[0], cases[i].result);
+    }
+    /* Before sm_80 there is no maximum that keeps NaN, so relu stays a flushing comparison. */
+    g_autoptr(json_t) old =
+        shell_json("ulpscope run relu --variant fast-math --at 1e-40 --arch sm_75 --json -");
+    assert_json(at(old, "results.0.faults.0.kind"), "'flushed-input'");
+    g_autoptr(json_t) new = measure("relu", "fast-math", "'at': ['1e-40']");
+    assert_json(at(new, "faults"), "[]");
+}
+
+static void test_errors_name_their_cause(G_GNUC_UNUSED void **state) {
+    static const char *const cases[][2] = {
+        {"shfl.sync.up.b32 %r, %x, 1, 0, -1;",
+         "does not know the PTX instruction 'shfl.sync.up.b32'"},
+        {"add.sat.s32 %r, %x, 1;", "'add.sat.s32'"},
+        {"ld.shared.u32 %r, [%a];", "'ld.shared.u32'"},
+        {"mov.u32 %r, %clock;", "does not know '%clock'"},
+        {"bra NOWHERE;", "the label 'NOWHERE'"},
+        {"add.u32 %r, %x;", "expected ','"},
+        {"call.uni vprintf, (%a);", "cannot call 'vprintf'"},
+        {"ld.global.u32 %r, [%a+4];", "out-of-bounds load"},
+        {"st.local.u32 [depot+32], %x;", "out-of-bounds store"},
+        {"st.global.u32 [table], %x;", "out-of-bounds store"},
+        {"ld.global.v2.u32 {%r, %t0}, [%a];", "misaligned load"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        uint32_t outputs[LANES];
+        g_autoptr(GError) error = NULL;
+        assert_false(run(cases[i][0], outputs, &(const char *){NULL}, &error));
+        assert_contains(error->message, cases[i][1]);
+    }
+}
+
+/* The figures are those measured on hardware, as cited in docs/emulator.md. */
+static void test_the_nominal_unit_is_near_the_hardware(G_GNUC_UNUSED void **state) {
+    static const struct {
+        const char *math, *cuda, *range, *metric;
+        double figure;
+    } cases[] = {{"1/x", "1/x", "1:2", "max_ulp", 0.975},
+                 {"1/sqrt(x)", "rsqrtf(x)", "1:4", "max_ulp", 1.515},
+                 {"sqrt(x)", "sqrtf(x)", "1:4", "max_ulp", 0.944},
+                 {"2^x", "exp2f(x)", "-1:-0.01", "max_ulp", 2.055},
+                 {"tanh(x)", "tanhf(x)", "0.01:8", "max_ulp", 133.96},
+                 {"sin(x)", "sinf(x)", "0.1:3.14159", "max_abs", 3.47e-7},
+                 {"cos(x)", "cosf(x)", "0.1:3.14159", "max_abs", 4.04e-7},
+                 {"log(x)/log(2)", "log2f(x)", "0.5:2", "max_abs", 2.15e-7}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *stanza =
+            g_strdup_printf("[a]\nmath=%s\ncuda=%s", cases[i].math, cases[i].cuda);
+        g_autofree char *selection =
+            g_strdup_printf("'samples': 500000, 'range': '%s'", cases[i].range);
+        g_autoptr(json_t) row = measure(stanza, "fast-math", selection);
+        assert_string_equal(json_text(row, "evidence"), "estimated");
+        assert_near(json_number(row, cases[i].metric) / cases[i].figure, 1, 0.2);
+    }
+}
+
+static void test_instructions_are_counted_not_timed(G_GNUC_UNUSED void **state) {
+    g_autoptr(json_t) row =
+        measure("[a]\nmath=x\ncuda=__sinf(1 - x * x) / x", "precise", "'at': ['1']");
+    assert_json(at(row, "timing"), "null");
+    assert_json(at(row, "instructions"),
+                "{'fp32': 1.0, 'fp64': 0.0, 'special': 1.0, 'divide': 1.0, 'convert': 0.0,"
+                "'integer': 0.0, 'memory': 0.0, 'branch': 0.0, 'total': 3.0}");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_single_instructions),
+        cmocka_unit_test(test_lanes_part_and_meet),
+        cmocka_unit_test(test_local_memory_is_each_lane_s_own),
+        cmocka_unit_test(test_fusions_are_those_of_ptxas),
+        cmocka_unit_test(test_a_selection_that_becomes_a_maximum_does_not_flush),
+        cmocka_unit_test(test_errors_name_their_cause),
+        cmocka_unit_test(test_the_nominal_unit_is_near_the_hardware),
+        cmocka_unit_test(test_instructions_are_counted_not_timed)};
+    return RUN_TESTS(tests);
+}

@@ -1,0 +1,160 @@
+/* Every core op and variant, judged by the screen and by MPFR alone, must come out the same. */
+#include "base/bits.h"
+#include "harness/catalog/catalog.h"
+#include "harness/sweep/landmarks.h"
+#include "harness/sweep/station.h"
+#include "tests/support/oracle.h"
+#include "tests/support/support.h"
+
+typedef struct {
+    uint64_t inputs, misrounded, max_steps;
+    uint64_t bins[HISTOGRAM_EDGES + 1];
+    double thousandths;
+    double maxima[METRICS];
+    uint64_t worst_bits[METRICS];
+} Expected;
+
+static void expect_input(Expected *expected, const Verdict *verdict, float x, float got) {
+    expected->inputs++;
+    expected->misrounded +=
+        isnan(got) ? !isnan(verdict->want) : float_bits(got) != float_bits(verdict->want);
+    if (!verdict->finite)
+        return;
+    expected->max_steps = MAX(expected->max_steps, verdict->steps);
+    expected->bins[verdict->bin]++;
+    expected->thousandths += verdict->thousandths;
+    double errors[METRICS] = {verdict->ulp, verdict->normal ? verdict->ulp : -2, verdict->absolute};
+    for (Metric metric = 0; metric < METRICS; metric++) {
+        if (errors[metric] > expected->maxima[metric] ||
+            (errors[metric] == expected->maxima[metric] &&
+             float_bits(x) < expected->worst_bits[metric])) {
+            expected->maxima[metric] = errors[metric];
+            expected->worst_bits[metric] = float_bits(x);
+        }
+    }
+}
+
+static void compare_tally(Tally *tally, const Expected *expected, Reference *reference) {
+    assert_int_equal(tally->inputs, expected->inputs);
+    assert_int_equal(tally->undecided, 0);
+    assert_int_equal(tally->misrounded, expected->misrounded);
+    assert_int_equal(tally->max_steps, expected->max_steps);
+    uint64_t above = tally->finite;
+    for (size_t bin = 0; bin < HISTOGRAM_EDGES; bin++) {
+        above -= expected->bins[bin];
+        assert_int_equal(tally->above[bin], above);
+    }
+    assert_near(1024 * mpfr_get_d(tally->error_sum, MPFR_RNDN), expected->thousandths,
+                expected->thousandths * 1e-11);
+    for (Metric metric = 0; metric < METRICS; metric++) {
+        assert_int_equal(tally->worst[metric].found, expected->maxima[metric] >= 0);
+        if (!tally->worst[metric].found)
+            continue;
+        assert_near(worst_resolve(&tally->worst[metric], reference), expected->maxima[metric], 0);
+        assert_int_equal(tally->worst[metric].bits, expected->worst_bits[metric]);
+    }
+}
+
+/* Judges the plan's one chunk without refinement, so that both judges see the same inputs. */
+static void compare_variant(Station *station, size_t kernel) {
+    const Op *op = station->sweep->op;
+    const Batch *batch = &station->batches[0];
+    Entry *entry = &station->entries[kernel];
+    entry->tally = &station->tallies[kernel];
+    entry->outputs = queue_collect(&station->queues[0][kernel], NULL);
+    assert_non_null(entry->outputs);
+    judge_batch(&station->judge, batch, entry, 1, true);
+
+    Expected expected = {.maxima = {-1, -1, -1}};
+    for (size_t i = 0; i < batch->count; i++) {
+        float x = ((const float *)batch->raw)[i];
+        float got = ((const float *)entry->outputs)[i];
+        Verdict verdict = oracle_judge(op->name, op->parameters[0].value, x, got,
+                                       (float)entry->at_zero[signbit(x) != 0]);
+        if (g_strcmp0(fault_names[entry->kinds[i]], verdict.fault) != 0)
+            fail_msg("%s(%a) = %a is %s to one judge and %s to the other", op->name, (double)x,
+                     (double)got, fault_names[entry->kinds[i]], verdict.fault);
+        expect_input(&expected, &verdict, x, got);
+    }
+    compare_tally(entry->tally, &expected, station->judge.reference);
+}
+
+/* Gives the number of MPFR evaluations for each input and variant. */
+static double compare(const char *name, const char *selection_text, bool with_landmarks) {
+    g_autoptr(json_t) stanza = find_stanza(name);
+    g_autoptr(json_t) selection = parse_json("{%s}", selection_text);
+    g_autoptr(Op) op =
+        op_new(stanza, format_find("f32", NULL), json_object_get(selection, "params"), NULL);
+    g_auto(Plan) plan = {0};
+    assert_true(plan_init(&plan, op->format, selection, NULL));
+    assert_int_equal(plan.chunks, 1);
+    g_autoptr(GArray) landmarks = landmarks_find(op);
+    if (with_landmarks)
+        plan_add_landmarks(&plan, landmarks);
+
+    Kernel kernels[VARIANT_COUNT];
+    Sweep sweep = {.op = op, .plan = &plan, .kernel_count = VARIANT_COUNT};
+    for (size_t i = 0; i < VARIANT_COUNT; i++) {
+        assert_true(kernel_load(&kernels[i], op, &variants[i], &(Target){.arch = "sm_90"}, NULL));
+        sweep.kernels[i] = &kernels[i];
+    }
+    Station station;
+    assert_true(station_open(&station, &sweep, NULL) && station_submit(&station, 0, 0, NULL));
+    for (size_t i = 0; i < VARIANT_COUNT; i++)
+        compare_variant(&station, i);
+    double calls = (double)reference_mpfr_calls(station.judge.reference) /
+                   (double)(station.batches[0].count * VARIANT_COUNT);
+    assert_true(station_close(&station, NULL));
+    for (size_t i = 0; i < VARIANT_COUNT; i++)
+        assert_true(kernel_unload(&kernels[i], NULL));
+    return calls;
+}
+
+static void test_every_op_on_seeded_inputs(G_GNUC_UNUSED void **state) {
+    g_autoptr(json_t) catalog = catalog_load(NULL, NULL);
+    g_autoptr(json_t) core = catalog_select(catalog, (char *[]){"core", NULL}, NULL);
+    assert_int_equal(json_array_size(core), 14);
+    for (size_t i = 0; i < json_array_size(core); i++) {
+        const char *name = json_text(json_array_get(core, i), "name");
+        assert_true(oracle_knows(name));
+        compare(name, "'samples': 12000, 'seed': 7", true);
+    }
+}
+
+static void test_other_parameters(G_GNUC_UNUSED void **state) {
+    static const char *const cases[][3] = {
+        {"powf", "p", "0.5"},    {"powf", "p", "-2.5"},      {"powf", "p", "0"},
+        {"powf", "p", "1e-20"},  {"powf", "p", "101"},       {"powf", "p", "-inf"},
+        {"powf", "p", "nan"},    {"powi", "n", "-7"},        {"powi", "n", "2000"},
+        {"clamp", "lo", "-inf"}, {"nans_to", "value", "inf"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *selection =
+            g_strdup_printf("'samples': 9000, 'params': {'%s': '%s'}", cases[i][1], cases[i][2]);
+        compare(cases[i][0], selection, false);
+    }
+    compare("powf", "'samples': 9000, 'range': '1:2', 'params': {'p': 'nan'}", true);
+}
+
+/* Here errors tie in bulk, or are far below what a double can see. */
+static void test_hard_ranges_stay_off_mpfr(G_GNUC_UNUSED void **state) {
+    static const char *const cases[][2] = {
+        {"exp", "1e-30:1e-29"},   {"exp", "-1e-12:-1e-13"},   {"exp", "-1000:-200"},
+        {"exp", "-3e38:-1e37"},   {"exp", "100:10000"},       {"sin", "0:1e-38"},
+        {"sin", "1e-20:1e-19"},   {"cos", "-1e-9:-1e-10"},    {"tanh", "15:1000"},
+        {"tanh", "-3e38:-1e37"},  {"tanh", "1e-9:1e-8"},      {"sigmoid", "30:2000"},
+        {"sigmoid", "-2000:-80"}, {"sigmoid", "1e-20:1e-19"}, {"relu", "-4:-1"},
+        {"log", "-4:-1"},         {"square", "1:1.001"},      {"powi", "-1e-30:-1e-31"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *selection = g_strdup_printf("'samples': 8000, 'range': '%s'", cases[i][1]);
+        double calls = compare(cases[i][0], selection, false);
+        if (calls > 0.02)
+            fail_msg("%s on %s took %g MPFR calls an input", cases[i][0], cases[i][1], calls);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(test_every_op_on_seeded_inputs),
+                                       cmocka_unit_test(test_other_parameters),
+                                       cmocka_unit_test(test_hard_ranges_stay_off_mpfr)};
+    return RUN_TESTS(tests);
+}

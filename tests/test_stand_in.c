@@ -1,0 +1,103 @@
+/* The GPU backend, against the strict stand-in for the driver. */
+#include "harness/backends/driver.h"
+#include "tests/support/support.h"
+
+static int enter(void **state) {
+    g_autofree char *folder = built("tests/stand_in");
+    const char *path = g_getenv("LD_LIBRARY_PATH");
+    g_autofree char *both = g_strjoin(":", folder, path, NULL);
+    return g_setenv("LD_LIBRARY_PATH", both, TRUE) ? scratch_enter(state) : -1;
+}
+
+static void test_the_gpu_tests_pass(G_GNUC_UNUSED void **state) {
+    g_autofree char *program = built("tests/gpu_test");
+    g_auto(Outcome) outcome = shell("'%s' 20000", program);
+    assert_contains(outcome.out, "Testing on Stand-in 90");
+    assert_contains(outcome.err, "[  PASSED  ] 3 test(s).");
+    assert_null(strstr(outcome.out, "DIFFERENT"));
+    assert_int_equal(outcome.status, 0);
+
+    g_auto(Outcome) without = shell("STAND_IN_DEVICES=0 '%s'", program);
+    assert_contains(without.out, "No GPU was found");
+}
+
+static void test_a_run_on_a_chosen_device(G_GNUC_UNUSED void **state) {
+    g_autoptr(json_t) document = shell_json("STAND_IN_LOG=log ulpscope run exp --variant precise "
+                                            "--device 1 --samples 300000 --threads 2 --json -");
+    assert_json(at(document, "environment.backend"), "'gpu'");
+    assert_json(at(document, "environment.arch"), "'sm_86'");
+    assert_json(at(document, "environment.gpu.name"), "'Stand-in 86 (not a GPU)'");
+    assert_json(at(document, "environment.gpu.peak_clock_khz"), "1000");
+    assert_json(at(document, "results.0.instructions"), "null");
+    g_autofree char *log = read_file("log");
+    assert_string_equal(log, "overlap");
+
+    /* The stand-in copies at 0.1 GB/s, and takes 100 ns for each of the op's instructions. */
+    const json_t *timing = at(document, "results.0.timing");
+    assert_near(json_real_value(at(timing, "streaming.copy_gb_per_second")), 0.1, 1e-6);
+    assert_true(json_integer_value(at(timing, "streaming.bytes")) >= 16L * (96 << 10));
+    g_autoptr(json_t) counted = measure("exp", "precise", "'at': ['1']");
+    assert_near(json_real_value(at(timing, "compute.net_ns_per_element.median")),
+                100 * json_real_value(at(counted, "instructions.total")), 1);
+
+    g_auto(Outcome) report =
+        shell("ulpscope run abs --at 1 --json r.json && ulpscope report r.json -o r "
+              "&& cat r/index.html");
+    assert_contains(report.out, "GPU, streaming from memory");
+    assert_contains(report.out, "GPU, compute-bound");
+}
+
+static void test_unwritten_outputs_are_caught(G_GNUC_UNUSED void **state) {
+    g_auto(Outcome) outcome =
+        shell("STAND_IN_SHORT=1 ulpscope run abs --variant precise,cpu --at 3 --no-timing");
+    assert_int_equal(outcome.status, 2);
+    assert_contains(outcome.err, "abs precise was not measured: it wrote no output");
+    assert_contains(outcome.out, "abs  cpu");
+}
+
+static void test_unusable_gpus(G_GNUC_UNUSED void **state) {
+    static const char *const cases[][2] = {
+        {"STAND_IN_DEVICES=0 ulpscope run abs --backend gpu",
+         "no GPU was found: the NVIDIA driver sees no device"},
+        {"STAND_IN_VERSION=10020 ulpscope run abs", "the driver runs code from CUDA 10 or older"},
+        {"ulpscope run abs --device 2", "there is no device 2"},
+        {"ulpscope run abs --arch sm_80", "code for sm_80 cannot run on the Stand-in 90"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_auto(Outcome) outcome = shell("%s", cases[i][0]);
+        assert_int_equal(outcome.status, 2);
+        assert_contains(outcome.err, cases[i][1]);
+    }
+    g_autoptr(json_t) document =
+        shell_json("STAND_IN_DEVICES=0 ulpscope run abs --at 1 --no-timing --json -");
+    assert_json(at(document, "environment.backend"), "'emulator'");
+}
+
+/* Fails calls of each function in turn: all of them if they are few, else the first and some later.
+ */
+static void test_every_return_code_is_checked(G_GNUC_UNUSED void **state) {
+#define NAME(function) #function,
+    const char *const functions[] = {DRIVER_FUNCTIONS(NAME)};
+    for (size_t i = 0; i < G_N_ELEMENTS(functions); i++) {
+        g_autofree char *message =
+            g_strdup_printf("%s failed with CUDA_ERROR_UNKNOWN", functions[i]);
+        for (int call = 1; !g_str_has_prefix(functions[i], "cuGetError") && call < 14;
+             call += (call + 2) / 3) {
+            g_auto(Outcome) outcome =
+                shell("ASAN_OPTIONS=detect_leaks=0 STAND_IN_FAIL=%s:%d ulpscope run "
+                      "neg --variant precise --at 1",
+                      functions[i], call);
+            if (call > 1 && outcome.status == 0)
+                break;
+            assert_contains(outcome.err, message);
+            assert_int_equal(outcome.status, 2);
+        }
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_the_gpu_tests_pass), cmocka_unit_test(test_a_run_on_a_chosen_device),
+        cmocka_unit_test(test_unwritten_outputs_are_caught), cmocka_unit_test(test_unusable_gpus),
+        cmocka_unit_test(test_every_return_code_is_checked)};
+    return cmocka_run_group_tests(tests, enter, scratch_leave);
+}

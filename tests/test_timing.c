@@ -1,0 +1,67 @@
+/* The statistics and the stopping rule, on clocks that are made up. */
+#include "harness/timing/statistics.h"
+#include "harness/timing/timing.h"
+#include "tests/support/support.h"
+
+/* The ranks are those of the usual table for a 95% interval around a median. */
+static void test_interval_of_the_median(G_GNUC_UNUSED void **state) {
+    static const struct {
+        size_t count;
+        double low, high;
+    } cases[] = {{6, 1, 6}, {11, 2, 10}, {20, 6, 15}, {100, 40, 61}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        double samples[100];
+        for (size_t j = 0; j < cases[i].count; j++)
+            samples[j] = (double)(cases[i].count - j);
+        Estimate estimate = statistics_median(samples, cases[i].count);
+        assert_near(estimate.median, (double)(cases[i].count + 1) / 2, 0);
+        assert_near(estimate.low, cases[i].low, 0);
+        assert_near(estimate.high, cases[i].high, 0);
+    }
+}
+
+typedef struct {
+    double noise, elapsed;
+    int ticks;
+} Clock;
+
+/* An element takes 5 ns, or 2 ns in the twin, and three times as long in the first 50 ms. */
+static bool tick(void *context, bool twin, unsigned repeats, double *seconds,
+                 G_GNUC_UNUSED GError **error) {
+    Clock *clock = context;
+    *seconds = (twin ? 2e-9 : 5e-9) * 1000 * repeats * (clock->elapsed < 0.05 ? 3 : 1) *
+               (1 + clock->noise * (clock->ticks++ % 101 - 50) / 50);
+    clock->elapsed += *seconds;
+    return true;
+}
+
+static json_t *time_with_noise(double noise) {
+    Clock clocks[] = {{.noise = noise}, {.noise = noise}};
+    return timing_measure(&(Trial){tick, &clocks[0], 1000, 0.001, 0.06, 10},
+                          &(Trial){tick, &clocks[1], 1000, 0.001, 0.06, 0.1}, 4, 8000, NULL);
+}
+
+static void test_a_steady_clock_stops_early(G_GNUC_UNUSED void **state) {
+    g_autoptr(json_t) timing = time_with_noise(0);
+    assert_json(at(timing, "streaming.samples"), "11");
+    assert_json(at(timing, "streaming.stable"), "true");
+    assert_near(json_real_value(at(timing, "streaming.ns_per_element.high")), 5, 1e-9);
+    assert_near(json_real_value(at(timing, "streaming.gb_per_second")), 1.6, 1e-9);
+    assert_near(json_real_value(at(timing, "streaming.copy_share")), 0.4, 1e-9);
+    assert_near(json_real_value(at(timing, "compute.net_ns_per_element.median")), 3, 1e-9);
+}
+
+static void test_a_noisy_clock_is_not_called_stable(G_GNUC_UNUSED void **state) {
+    g_autoptr(json_t) timing = time_with_noise(0.4);
+    assert_json(at(timing, "streaming.samples"), "200");
+    assert_json(at(timing, "streaming.stable"), "false");
+    assert_near(json_real_value(at(timing, "streaming.ns_per_element.median")), 5, 0.1);
+    assert_in_range(json_integer_value(at(timing, "compute.samples")), 11, 60);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(test_interval_of_the_median),
+                                       cmocka_unit_test(test_a_steady_clock_stops_early),
+                                       cmocka_unit_test(test_a_noisy_clock_is_not_called_stable)};
+    return RUN_TESTS(tests);
+}
