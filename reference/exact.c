@@ -31,7 +31,7 @@ void exact_free(Exact *exact) {
 static Interval *prepare(Exact *exact, int level) {
     const Formula *formula = exact->formula;
     if (!exact->levels[level]) {
-        Interval *values = g_new(Interval, (size_t)formula->count + 1);
+        Interval *values = g_new0(Interval, (size_t)formula->count + 1);
         for (int i = 0; i <= formula->count; i++)
             interval_init(&values[i], precisions[level]);
         for (int i = 0; i < formula->count; i++)

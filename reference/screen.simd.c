@@ -15,6 +15,7 @@
 
 typedef double Vector __attribute__((vector_size(8 * WIDTH)));
 typedef double UnalignedVector __attribute__((vector_size(8 * WIDTH), aligned(8)));
+typedef __typeof__(SLEEF(exp)) Library;
 
 /* SLEEF's u10 functions are documented to 1 ULP. This allows them at least 2. */
 #define LIBRARY_ERROR 0x1p-51
@@ -23,7 +24,7 @@ typedef double UnalignedVector __attribute__((vector_size(8 * WIDTH), aligned(8)
 #define MAX_REACH 0x1p-10
 
 /* Runs on whole vectors, so it may touch lanes past `count`, though never past the block. */
-static void map(Vector (*function)(Vector), double *results, const double *values, size_t count) {
+static void map(Library *function, double *results, const double *values, size_t count) {
     for (size_t i = 0; i < count; i += WIDTH)
         *(UnalignedVector *)&results[i] = function(*(const UnalignedVector *)&values[i]);
 }
@@ -146,8 +147,8 @@ SCREEN_LOOP(general_exp) {
 }
 
 /* For a function whose slope never exceeds 1. */
-static inline void gentle(Vector (*function)(Vector), BallBlock *restrict result,
-                          const BallBlock *a, size_t count) {
+static inline void gentle(Library *function, BallBlock *restrict result, const BallBlock *a,
+                          size_t count) {
     map(function, result->head, a->head, count);
     for (size_t i = 0; i < count; i++) {
         double y = result->head[i];

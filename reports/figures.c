@@ -78,11 +78,13 @@ Figure figure_streaming(const json_t *row) {
 Figure figure_compute(const json_t *row) {
     const json_t *compute = json_object_get(json_object_get(row, "timing"), "compute");
     const json_t *instructions = json_member(row, "instructions");
+    const json_t *net = json_object_get(compute, "net_ns_per_element");
+    /* A difference that is lost in the noise of the loop's own time has no digits to show. */
+    double noise = 0.02 * json_number(json_object_get(compute, "loop_ns_per_element"), "median");
+    if (compute && json_number(net, "low") < noise)
+        return figure("<%s", figure_time(fmax(json_number(net, "high"), noise)).text);
     if (compute)
-        return figure(
-            "%s%s", unstable_mark(compute),
-            figure_time(json_number(json_object_get(compute, "net_ns_per_element"), "median"))
-                .text);
+        return figure("%s%s", unstable_mark(compute), figure_time(json_number(net, "median")).text);
     return instructions ? figure("%.3g instr", json_number(instructions, "total")) : figure("-");
 }
 

@@ -155,7 +155,9 @@ const char *plots_histogram(Plots *plots, const json_t *rows) {
               "set grid ytics lc '#bbbbbb'\nset xtics font ',11' scale 0 ('0' 0");
     for (size_t bin = 1; bin < json_array_size(bins); bin++) {
         const json_t *edge = json_member(json_array_get(bins, bin), "up_to");
-        if (edge)
+        if (json_number_value(edge) > 1000)
+            PLOTS_ADD(plots, ", '\u22642^%d' %zu", ilogb(json_number_value(edge)), bin);
+        else if (edge)
             PLOTS_ADD(plots, ", '\u2264%g' %zu", json_number_value(edge), bin);
         else
             PLOTS_ADD(plots, ", 'more' %zu", bin);

@@ -9,12 +9,12 @@
 const char *plots_colour(const char *variant) {
     static const char *const colours[][2] = {{"precise", "#0072b2"},
                                              {"intrinsic", "#e69f00"},
-                                             {"fast-math", "#d55e00"},
+                                             {"fast-math", "#cc79a7"},
                                              {"cpu", "#009e73"}};
     for (size_t i = 0; i < G_N_ELEMENTS(colours); i++)
         if (g_str_equal(variant, colours[i][0]))
             return colours[i][1];
-    return "#cc79a7";
+    return "#000000";
 }
 
 void plots_init(Plots *plots) {

@@ -95,7 +95,7 @@ static void test_single_instructions(G_GNUC_UNUSED void **state) {
 static void test_lanes_part_and_meet(G_GNUC_UNUSED void **state) {
     /* Counts the steps of Collatz's sequence. %t3 is defined once, in the loop, and used after it.
      */
-    uint32_t outputs[LANES];
+    uint32_t outputs[LANES] = {0};
     assert_true(run("add.u32 %t0, %x, 1; mov.u32 %t1, 0;"
                     "L: add.u32 %t3, %t1, 1000; setp.eq.u32 %p, %t0, 1; @%p bra DONE;"
                     "add.u32 %t1, %t1, 1; and.b32 %t2, %t0, 1; setp.eq.u32 %p, %t2, 0;"
@@ -112,7 +112,7 @@ static void test_lanes_part_and_meet(G_GNUC_UNUSED void **state) {
 }
 
 static void test_local_memory_is_each_lane_s_own(G_GNUC_UNUSED void **state) {
-    uint32_t outputs[LANES];
+    uint32_t outputs[LANES] = {0};
     assert_true(
         run("add.u32 %t0, %x, 500; st.local.v2.u32 [depot+8], {%x, %t0}; and.b32 %t1, %x, 1;"
             "mov.u64 %d0, depot; mad.wide.u32 %d1, %t1, 4, %d0; ld.local.u32 %r, [%d1+8];",
@@ -146,7 +146,7 @@ static void test_fusions_are_those_of_ptxas(G_GNUC_UNUSED void **state) {
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *body = g_strconcat("add.u32 %t0, %x, 0x3f800800;", cases[i].body, NULL);
-        uint32_t outputs[LANES];
+        uint32_t outputs[LANES] = {0};
         const char *doubt = NULL;
         assert_true(run(body, outputs, &doubt, NULL));
         if (outputs[0] != cases[i].result || cases[i].certain != !doubt)
@@ -168,7 +168,7 @@ static void test_a_selection_that_becomes_a_maximum_does_not_flush(G_GNUC_UNUSED
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *body = g_strconcat("add.u32 %t0, %x, 5;", cases[i].body, NULL);
-        uint32_t outputs[LANES];
+        uint32_t outputs[LANES] = {0};
         assert_true(run(body, outputs, &(const char *){NULL}, NULL));
         assert_int_equal(outputs[0], cases[i].result);
     }
@@ -196,7 +196,7 @@ static void test_errors_name_their_cause(G_GNUC_UNUSED void **state) {
         {"ld.global.v2.u32 {%r, %t0}, [%a];", "misaligned load"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        uint32_t outputs[LANES];
+        uint32_t outputs[LANES] = {0};
         g_autoptr(GError) error = NULL;
         assert_false(run(cases[i][0], outputs, &(const char *){NULL}, &error));
         assert_contains(error->message, cases[i][1]);

@@ -16,8 +16,8 @@ typedef struct {
 
 static void expect_input(Expected *expected, const Verdict *verdict, float x, float got) {
     expected->inputs++;
-    expected->misrounded +=
-        isnan(got) ? !isnan(verdict->want) : float_bits(got) != float_bits(verdict->want);
+    if (isnan(got) ? !isnan(verdict->want) : float_bits(got) != float_bits(verdict->want))
+        expected->misrounded++;
     if (!verdict->finite)
         return;
     expected->max_steps = MAX(expected->max_steps, verdict->steps);

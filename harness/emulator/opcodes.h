@@ -59,8 +59,10 @@ typedef double f64;
 
 #define DEFINE_LOOP(name, cost, arity, R, A, B, C, D, value)                                       \
     __attribute__((flatten)) static void name(void *result, const void *const *sources) {          \
-        const void *first = sources[0], *second = sources[1];                                      \
-        const void *third = sources[2], *fourth = sources[3];                                      \
+        const void *first = sources[0];                                                            \
+        const void *second = sources[1];                                                           \
+        const void *third = sources[2];                                                            \
+        const void *fourth = sources[3];                                                           \
         INDEPENDENT_LANES for (size_t lane = 0; lane < LANES; lane++) {                            \
             G_GNUC_UNUSED A a = ((const A *)first)[lane];                                          \
             G_GNUC_UNUSED B b = ((const B *)second)[lane];                                         \

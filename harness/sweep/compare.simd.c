@@ -119,14 +119,14 @@ static void classify(const Comparison *comparison, double at_zero, uint8_t *rest
                        (double_bits(got) == double_bits(at_zero));
         /* From the last kind to the first, since the first that fits is to win. */
         int64_t kind = (int64_t)(double_bits(got) ^ double_bits(want)) < 0 ? FAULT_WRONG_SIGN : 0;
-        kind = (got == 0) & (want != 0) ? FAULT_SPURIOUS_ZERO : kind;
-        kind = (got == 0) & is_subnormal(want, smallest_normal) ? FAULT_FLUSHED_OUTPUT : kind;
-        kind = is_finite(got) & !is_finite(want) ? FAULT_LOST_INF : kind;
-        kind = !is_finite(got) & is_finite(want) ? FAULT_SPURIOUS_INF : kind;
+        kind = ((got == 0) & (want != 0)) ? FAULT_SPURIOUS_ZERO : kind;
+        kind = ((got == 0) & is_subnormal(want, smallest_normal)) ? FAULT_FLUSHED_OUTPUT : kind;
+        kind = (is_finite(got) & !is_finite(want)) ? FAULT_LOST_INF : kind;
+        kind = (!is_finite(got) & is_finite(want)) ? FAULT_SPURIOUS_INF : kind;
         kind = got != got ? FAULT_SPURIOUS_NAN : kind;
         kind = flushed ? FAULT_FLUSHED_INPUT : kind;
         kind = want != want ? FAULT_LOST_NAN : kind;
-        wide[i] = rounding | (double_bits(got) == double_bits(want)) ? FAULT_NONE : kind;
+        wide[i] = (rounding | (double_bits(got) == double_bits(want))) ? FAULT_NONE : kind;
     }
     for (size_t i = 0; i < count; i++)
         kinds[i] = (uint8_t)wide[i];
