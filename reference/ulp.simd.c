@@ -29,7 +29,8 @@ static size_t settle(const Format *format, const BallBlock *restrict balls, Trut
         double point = rint(gridded);
         double rest = (gridded - point) + value.tail * scale * ULP_GRID;
         double doubt = value.radius * scale * ULP_GRID + BALL_EPSILON * fabs(rest);
-        bool settled = (doubt == 0) | ((fabs(rest) > doubt) & (doubt < 0.25));
+        bool settled =
+            (ball_reach(value) == 0) | ((fabs(rest) > doubt + BALL_UNDERFLOW) & (doubt < 0.25));
 
         double position = (point + (rest == 0 ? 0 : copysign(0.5, rest))) / ULP_GRID;
         double nearest = rint(position);

@@ -162,7 +162,7 @@ static void test_tiers_agree_on_random_formulas(G_GNUC_UNUSED void **state) {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     const char *rounds = g_getenv("ULPSCOPE_TEST_FORMULAS");
     size_t checked = 0;
-    for (int round = 0; round < (rounds ? (int)g_ascii_strtoll(rounds, NULL, 10) : 450); round++) {
+    for (int round = 0; round < (rounds ? (int)g_ascii_strtoll(rounds, NULL, 10) : 3000); round++) {
         g_autoptr(GString) text = g_string_new(NULL);
         add_random_formula(text, random, 4);
         g_autoptr(Formula) formula = formula_parse(text->str, NULL, 0, NULL);
