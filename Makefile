@@ -14,7 +14,7 @@ CFLAGS ?= -O2 -g
 MAKEFLAGS += --no-builtin-rules -j$(shell nproc)
 
 # Packages beyond the build's own, by goal.
-NEEDS := $(if $(filter report test,$(MAKECMDGOALS)),plots) \
+NEEDS := $(if $(filter report test,$(MAKECMDGOALS)),plots) $(if $(filter test,$(MAKECMDGOALS)),oracle) \
          $(if $(filter test gpu-test dist lint,$(MAKECMDGOALS)),tests) \
          $(filter lint,$(MAKECMDGOALS))
 
@@ -36,7 +36,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wdouble-promotion -Wformat=2 -W
 ARITHMETIC := -fno-fast-math -ffp-contract=off -fno-math-errno -fno-trapping-math
 SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -I. $(PACKAGE_FLAGS) \
                 $(if $(filter-out /usr,$(CUDA_ROOT)),-isystem '$(CUDA_ROOT)/include') \
-                -DULPSCOPE_VERSION='"$(VERSION)"' -DBUILD_CUDA_ROOT='"$(CUDA_ROOT)"'
+                -DSOURCE_ROOT='"$(CURDIR)"' -DULPSCOPE_VERSION='"$(VERSION)"' -DBUILD_CUDA_ROOT='"$(CUDA_ROOT)"'
 COMPILE = $(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(ARITHMETIC) $(SANITIZERS) \
           -fopenmp -fPIC -fvisibility=hidden -fno-strict-aliasing -MMD -MP
 # An old-style RPATH also covers the libraries' own dependencies, which `make dist` relies on.
@@ -73,7 +73,7 @@ report: $(BUILD)/ulpscope
 	$< report $(BUILD)/results.json -o $(BUILD)/report
 
 test: $(BUILD)/ulpscope $(TESTS) $(STAND_IN) $(GPU_TEST)
-	@scripts/run-tests $(TESTS)
+	@scripts/run-tests $(BUILD) tests/test_mpmath.py $(TESTS)
 
 gpu-test: $(GPU_TEST)
 	@$<
@@ -81,9 +81,12 @@ gpu-test: $(GPU_TEST)
 dist: $(BUILD)/ulpscope $(GPU_TEST)
 	@scripts/dist $(BUILD)/ulpscope-$(VERSION)-$(shell uname -m) $^
 
+RUFF := .tools/bin/ruff
 LINTED := $(SOURCES) $(wildcard tests/*.c tests/*/*.c)
 lint: $(LINTED:%=tidy/%)
 	clang-format --dry-run --Werror $(LINTED) $(wildcard */*.h */*/*.h kernels/*.c kernels/*.cu)
+	$(RUFF) check tests
+	$(RUFF) format --check tests
 	shellcheck scripts/* .ci/run
 
 tidy/%: %

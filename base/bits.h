@@ -33,11 +33,6 @@ static inline double power_of_two(int64_t exponent) {
     return bits_double((uint64_t)(exponent + 1023) << 52);
 }
 
-/* The reciprocal of a power of two, without a division. */
-static inline double power_reciprocal(double power) {
-    return bits_double(2 * double_bits(1) - double_bits(power));
-}
-
 /* Unlike fmin and fmax these are one instruction. They give `b` if either argument is NaN. */
 static inline double lesser(double a, double b) {
     return a < b ? a : b;

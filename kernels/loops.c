@@ -1,23 +1,30 @@
-/* Comes after the op, which is `T ulpscope_op(T x, parameters...)`. */
+/* Comes after the op, which is `T ulpscope_op(T x, T y, parameters...)`. */
 
-/* Every parameter has a slot, which is read as the parameter's type. */
-typedef struct {
-    union {
-        T real;
-        int integer;
-        long long padding;
-    } slot[ULPSCOPE_MAX_PARAMETERS];
-} UlpscopeParameters;
+typedef UlpscopeStored S;
 
-void ulpscope_evaluate(const T *restrict in, T *restrict out, size_t count,
-                       const UlpscopeParameters *given) {
+#define ULPSCOPE_LOOP(stride, expression)                                                          \
+    for (size_t i = 0; i < count * (stride); i += (stride))                                        \
+        out[i] = (expression);
+
+#define ULPSCOPE_APPLY                                                                             \
+    ulpscope_store(ulpscope_op(ulpscope_load(x[i]), ulpscope_load(y[i]) ULPSCOPE_ARGUMENTS))
+
+void ulpscope_evaluate(const S *restrict x, const S *restrict y, S *restrict out, size_t count,
+                       size_t stride, const UlpscopeParameters *given) {
     const UlpscopeParameters parameters = *given;
-    for (size_t i = 0; i < count; i++)
-        out[i] = ulpscope_op(in[i] ULPSCOPE_ARGUMENTS);
+    if (stride == 1) {
+        ULPSCOPE_LOOP(1, ULPSCOPE_APPLY)
+    } else {
+        ULPSCOPE_LOOP(stride, ULPSCOPE_APPLY)
+    }
 }
 
 /* The loop alone, against which the op's cost is measured. With restrict it would become memcpy. */
-void ulpscope_evaluate_copy(const T *in, T *out, size_t count, const UlpscopeParameters *given) {
-    for (size_t i = 0; i < count; i++)
-        out[i] = in[i];
+void ulpscope_evaluate_copy(const S *x, const S *y, S *out, size_t count, size_t stride,
+                            const UlpscopeParameters *given) {
+    if (stride == 1) {
+        ULPSCOPE_LOOP(1, x[i])
+    } else {
+        ULPSCOPE_LOOP(stride, x[i])
+    }
 }

@@ -1,19 +1,22 @@
-// Comes after the op, which is `T ulpscope_op(T x, parameters...)`. Each kernel has a twin that
-// only copies, against which the op's cost is measured.
+// Comes after the op, which is `T ulpscope_op(T x, T y, parameters...)`. Each kernel has a twin
+// that only copies x, against which the op's cost is measured.
 
+typedef UlpscopeStored S;
 typedef unsigned long long UlpscopeCount;
 
-// Every parameter has a slot, which is read as the parameter's type.
-struct UlpscopeParameters {
-    union {
-        T real;
-        int integer;
-        long long padding;
-    } slot[ULPSCOPE_MAX_PARAMETERS];
+// `setting` is the stride, or the number of repeats.
+struct UlpscopeCall {
+    const S *__restrict__ x, *__restrict__ y;
+    S *__restrict__ out;
+    UlpscopeCount count;
+    unsigned setting, zero;
 };
 
-template <bool copy> ULPSCOPE_FUNCTION T ulpscope_apply(T x, const UlpscopeParameters &parameters) {
-    return copy ? x : ulpscope_op(x ULPSCOPE_ARGUMENTS);
+template <bool copy>
+ULPSCOPE_FUNCTION S ulpscope_apply(S x, S y, const UlpscopeParameters &parameters) {
+    return copy
+               ? x
+               : ulpscope_store(ulpscope_op(ulpscope_load(x), ulpscope_load(y) ULPSCOPE_ARGUMENTS));
 }
 
 ULPSCOPE_FUNCTION UlpscopeCount ulpscope_thread() {
@@ -21,84 +24,101 @@ ULPSCOPE_FUNCTION UlpscopeCount ulpscope_thread() {
 }
 
 #define ULPSCOPE_KERNEL(name, body)                                                                \
-    extern "C" __global__ void name(const T *__restrict__ in, T *__restrict__ out,                 \
-                                    UlpscopeCount count, unsigned repeats, unsigned zero,          \
-                                    UlpscopeParameters parameters) {                               \
-        body(in, out, count, repeats, zero, parameters);                                           \
+    extern "C" __global__ void name(const S *__restrict__ x, S *__restrict__ out,                  \
+                                    UlpscopeCount count, unsigned setting, unsigned zero,          \
+                                    UlpscopeParameters parameters, const S *__restrict__ y) {      \
+        body(UlpscopeCall{x, y, out, count, setting, zero}, parameters);                           \
     }
+#define ULPSCOPE_TWINS(name, body)                                                                 \
+    ULPSCOPE_KERNEL(name, body<false>) ULPSCOPE_KERNEL(name##_copy, body<true>)
 
 // Accuracy: one element per thread.
 template <bool copy>
-ULPSCOPE_FUNCTION void ulpscope_each(const T *in, T *out, UlpscopeCount count, unsigned, unsigned,
-                                     const UlpscopeParameters &parameters) {
+ULPSCOPE_FUNCTION void ulpscope_each(UlpscopeCall call, const UlpscopeParameters &parameters) {
     UlpscopeCount i = ulpscope_thread();
-    if (i < count)
-        out[i] = ulpscope_apply<copy>(in[i], parameters);
+    if (i >= call.count)
+        return;
+    // This twin is for counting instructions, among which the load of y is not the op's.
+    S y = copy && ULPSCOPE_ARITY == 2 ? *(const volatile S *)&call.y[i] : call.y[i];
+    call.out[i] = ulpscope_apply<copy>(call.x[i], y, parameters);
 }
 
-ULPSCOPE_KERNEL(ulpscope_evaluate, ulpscope_each<false>)
-ULPSCOPE_KERNEL(ulpscope_evaluate_copy, ulpscope_each<true>)
+ULPSCOPE_TWINS(ulpscope_evaluate, ulpscope_each)
 
 #ifdef ULPSCOPE_TIMING
 
-struct alignas(16) UlpscopePack {
-    enum { size = 16 / sizeof(T) };
-    T element[size];
+// Layouts that rule out wide accesses.
+template <bool copy>
+ULPSCOPE_FUNCTION void ulpscope_apart(UlpscopeCall call, const UlpscopeParameters &parameters) {
+    UlpscopeCount i = ulpscope_thread() * call.setting;
+    if (ulpscope_thread() < call.count)
+        call.out[i] = ulpscope_apply<copy>(call.x[i], call.y[i], parameters);
+}
+
+ULPSCOPE_TWINS(ulpscope_strided, ulpscope_apart)
+
+union alignas(16) UlpscopePack {
+    enum { size = 16 / sizeof(S) };
+    S element[size];
+    unsigned word[4];
 };
 
-// Streaming: one 16-byte load and store per thread. The thread after the last pack takes the tail.
 template <bool copy>
-ULPSCOPE_FUNCTION void ulpscope_packs(const T *in, T *out, UlpscopeCount count, unsigned, unsigned,
-                                      const UlpscopeParameters &parameters) {
-    UlpscopeCount i = ulpscope_thread();
-    UlpscopeCount packs = count / UlpscopePack::size;
-    if (i < packs) {
-        UlpscopePack pack = ((const UlpscopePack *)in)[i];
+ULPSCOPE_FUNCTION UlpscopePack ulpscope_apply_to_pack(UlpscopePack x, UlpscopePack y,
+                                                      const UlpscopeParameters &parameters) {
 #pragma unroll
-        for (int j = 0; j < UlpscopePack::size; j++)
-            pack.element[j] = ulpscope_apply<copy>(pack.element[j], parameters);
-        ((UlpscopePack *)out)[i] = pack;
+    for (int j = 0; j < UlpscopePack::size; j++)
+        x.element[j] = ulpscope_apply<copy>(x.element[j], y.element[j], parameters);
+    return x;
+}
+
+// Streaming: 16-byte loads and one such store per thread. The thread after the last pack takes the
+// tail.
+template <bool copy>
+ULPSCOPE_FUNCTION void ulpscope_packs(UlpscopeCall call, const UlpscopeParameters &parameters) {
+    UlpscopeCount i = ulpscope_thread();
+    UlpscopeCount packs = call.count / UlpscopePack::size;
+    if (i < packs) {
+        ((UlpscopePack *)call.out)[i] = ulpscope_apply_to_pack<copy>(
+            ((const UlpscopePack *)call.x)[i], ((const UlpscopePack *)call.y)[i], parameters);
     } else if (i == packs) {
 #pragma unroll 1
-        for (i *= UlpscopePack::size; i < count; i++)
-            out[i] = ulpscope_apply<copy>(in[i], parameters);
+        for (i *= UlpscopePack::size; i < call.count; i++)
+            call.out[i] = ulpscope_apply<copy>(call.x[i], call.y[i], parameters);
     }
 }
 
-ULPSCOPE_KERNEL(ulpscope_stream, ulpscope_packs<false>)
-ULPSCOPE_KERNEL(ulpscope_stream_copy, ulpscope_packs<true>)
+ULPSCOPE_TWINS(ulpscope_stream, ulpscope_packs)
 
-// One instruction, which picks the bytes of x. So values never drift out of the typical range, yet
-// no compiler can drop y or hoist it, since the choice of bytes depends on `zero` at run time.
-ULPSCOPE_FUNCTION float ulpscope_tie(float x, float y, unsigned zero) {
-    return __uint_as_float(__byte_perm(__float_as_uint(x), __float_as_uint(y), 0x3210 + zero));
+// One instruction a word, which picks the bytes of `kept`. So values never drift out of the typical
+// range, yet no compiler can drop `result` or hoist it, since the choice depends on `zero` at run
+// time. Each word is tied to the next, so that the copying twin cannot be simplified either.
+ULPSCOPE_FUNCTION UlpscopePack ulpscope_tie(UlpscopePack kept, UlpscopePack result, unsigned zero) {
+#pragma unroll
+    for (int j = 0; j < 4; j++)
+        kept.word[j] = __byte_perm(kept.word[j], result.word[(j + 1) % 4], 0x3210 + zero);
+    return kept;
 }
 
-// Compute-bound: a pack stays in registers while the op runs on it `repeats` times. Each result is
-// tied to the next element, so that the copying twin cannot be simplified either.
+// Compute-bound: a pack stays in registers while the op runs on it again and again.
 template <bool copy>
-ULPSCOPE_FUNCTION void ulpscope_registers(const T *in, T *out, UlpscopeCount count,
-                                          unsigned repeats, unsigned zero,
-                                          const UlpscopeParameters &parameters) {
-    const int size = UlpscopePack::size;
+ULPSCOPE_FUNCTION void ulpscope_registers(UlpscopeCall call, const UlpscopeParameters &parameters) {
     UlpscopeCount i = ulpscope_thread();
-    if (i >= count / size)
+    if (i >= call.count / UlpscopePack::size)
         return;
-    UlpscopePack pack = ((const UlpscopePack *)in)[i];
+    UlpscopePack x = ((const UlpscopePack *)call.x)[i];
+    UlpscopePack y = ((const UlpscopePack *)call.y)[i];
 #pragma unroll 4
-    for (unsigned repeat = 0; repeat < repeats; repeat++) {
-        T y[size];
-#pragma unroll
-        for (int j = 0; j < size; j++)
-            y[j] = ulpscope_apply<copy>(pack.element[j], parameters);
-#pragma unroll
-        for (int j = 0; j < size; j++)
-            pack.element[j] = ulpscope_tie(pack.element[j], y[(j + 1) % size], zero);
+    for (unsigned repeat = 0; repeat < call.setting; repeat++) {
+        UlpscopePack result = ulpscope_apply_to_pack<copy>(x, y, parameters);
+        x = ulpscope_tie(x, result, call.zero);
+        if (ULPSCOPE_ARITY == 2)
+            y = ulpscope_tie(y, result, call.zero);
     }
-    ((UlpscopePack *)out)[i] = pack;
+    // Using y keeps its ties in the twin as well.
+    ((UlpscopePack *)call.out)[i] = ULPSCOPE_ARITY == 2 ? ulpscope_tie(x, y, call.zero) : x;
 }
 
-ULPSCOPE_KERNEL(ulpscope_compute, ulpscope_registers<false>)
-ULPSCOPE_KERNEL(ulpscope_compute_copy, ulpscope_registers<true>)
+ULPSCOPE_TWINS(ulpscope_compute, ulpscope_registers)
 
 #endif

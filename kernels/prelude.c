@@ -1,9 +1,12 @@
-/* Comes before an op's text when that is compiled as host C. T is the compute type. The names of
- * functions become type-generic, as CUDA's overloads are. */
+/* Comes first for host C, after the types: T to compute in, and UlpscopeStored in memory. The names
+ * of functions become type-generic, as CUDA's overloads are. */
 
 #include <stddef.h>
 #include <tgmath.h>
 
-#define T(literal) ((T)(literal))
-#define abs(x) fabs(x)
 #define ULPSCOPE_FUNCTION static inline
+#define ULPSCOPE_PLAIN_STORAGE
+#define abs(x) fabs(x)
+#undef exp10
+#define exp10(x) _Generic((x), float : exp10f, default : exp10)(x)
+#define rsqrt(x) (1 / sqrt(x))

@@ -1,13 +1,39 @@
-// Comes before an op's CUDA text. T is the compute type.
+// Comes first for CUDA, after the types: T to compute in, and UlpscopeStored in memory.
 
-#define T(literal) ((T)(literal))
 #define ULPSCOPE_FUNCTION static __device__ __forceinline__
 
-// Toolkits before 12.8 have the instruction but no name for it.
+// Toolkits before 12.8 have the instructions but no names for them.
 #if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1208
 ULPSCOPE_FUNCTION float __tanhf(float x) {
-    float y;
-    asm("tanh.approx.f32 %0, %1;" : "=f"(y) : "f"(x));
-    return y;
+    asm("tanh.approx.f32 %0, %0;" : "+f"(x));
+    return x;
 }
+#ifdef ULPSCOPE_NATIVE
+ULPSCOPE_FUNCTION T htanh_approx(T x) {
+    asm("tanh.approx." ULPSCOPE_TYPE " %0, %0;" : "+h"(*(unsigned short *)&x));
+    return x;
+}
+#endif
+#endif
+
+#if defined(ULPSCOPE_NATIVE)
+#define ulpscope_load(bits) (*(const T *)&(bits))
+ULPSCOPE_FUNCTION UlpscopeStored ulpscope_store(T x) {
+    return *(const UlpscopeStored *)&x;
+}
+#elif ULPSCOPE_HALF_PRECISION == 11 || (ULPSCOPE_HALF_PRECISION == 8 && __CUDA_ARCH__ >= 800)
+// What cuda_fp16.h and cuda_bf16.h do, without the time it takes to compile them.
+ULPSCOPE_FUNCTION float ulpscope_load(UlpscopeStored bits) {
+    float x = __uint_as_float((unsigned)bits << 16);
+    if (ULPSCOPE_HALF_PRECISION == 11)
+        asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(bits));
+    return x;
+}
+ULPSCOPE_FUNCTION UlpscopeStored ulpscope_store(float x) {
+    UlpscopeStored bits;
+    asm("cvt.rn." ULPSCOPE_TYPE ".f32 %0, %1;" : "=h"(bits) : "f"(x));
+    return bits;
+}
+#else
+#define ULPSCOPE_PLAIN_STORAGE
 #endif

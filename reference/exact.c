@@ -7,13 +7,15 @@ static const mpfr_prec_t precisions[EXACT_LEVELS] = {128, 1024, 8192};
 
 struct Exact {
     const Formula *formula;
+    const Format *format;
     /* Per level: an interval per node, then one for scratch. */
     Interval *levels[EXACT_LEVELS];
 };
 
-Exact *exact_new(const Formula *formula) {
+Exact *exact_new(const Formula *formula, const Format *format) {
     Exact *exact = g_new0(Exact, 1);
     exact->formula = formula;
+    exact->format = format;
     return exact;
 }
 
@@ -42,80 +44,109 @@ static Interval *prepare(Exact *exact, int level) {
     return exact->levels[level];
 }
 
-static const Interval *evaluate(Exact *exact, int level, double first, double last) {
+static const Interval *evaluate(Exact *exact, int level, double first, double last, double y) {
     const Formula *formula = exact->formula;
     Interval *values = prepare(exact, level);
     for (int i = 0; i < formula->count; i++) {
         const Node *node = &formula->nodes[i];
         if (node->operation == OPERATION_X)
             interval_set_range(&values[i], first, last);
+        else if (node->operation == OPERATION_Y)
+            interval_set_range(&values[i], y, y);
         else if (node->varies)
             interval_evaluate(&values[i], node, values, &values[formula->count]);
     }
     return &values[formula->count - 1];
 }
 
-/* Puts value - origin into the level's scratch interval. */
-static Interval *relative_to(Exact *exact, int level, const Interval *value, double origin) {
-    Interval *difference = &exact->levels[level][exact->formula->count];
-    mpfr_sub_d(difference->low, value->low, origin, MPFR_RNDD);
-    mpfr_sub_d(difference->high, value->high, origin, MPFR_RNDU);
-    return difference;
+/* Copies value / 2^shift into the level's scratch interval. */
+static Interval *scaled(Exact *exact, int level, const Interval *value, long shift) {
+    Interval *copy = &exact->levels[level][exact->formula->count];
+    mpfr_mul_2si(copy->low, value->low, -shift, MPFR_RNDD);
+    mpfr_mul_2si(copy->high, value->high, -shift, MPFR_RNDU);
+    return copy;
 }
 
-static Ball to_ball(Exact *exact, int level, const Interval *value) {
+static void subtract(Interval *interval, double amount) {
+    mpfr_sub_d(interval->low, interval->low, amount, MPFR_RNDD);
+    mpfr_sub_d(interval->high, interval->high, amount, MPFR_RNDU);
+}
+
+/* floor(log2) of the smallest size that the value may have, but at least the format's emin. */
+static long lowest_binade(const Exact *exact, const Interval *value) {
+    mpfr_srcptr inner = mpfr_signbit(value->high) ? value->high : value->low;
+    bool has_size =
+        mpfr_regular_p(inner) && !mpfr_signbit(value->low) == !mpfr_signbit(value->high);
+    return has_size ? MAX(mpfr_get_exp(inner) - 1, exact->format->emin) : exact->format->emin;
+}
+
+static Ball to_ball(Exact *exact, int level, const Interval *value, long shift) {
     const Ball unknown = {0, 0, BALL_UNKNOWN};
     if (value->state > INTERVAL_OPEN)
         return unknown;
-    double head = mpfr_get_d(value->low, MPFR_RNDN);
-    if (value->state == INTERVAL_POINT && (isnan(head) || mpfr_cmp_d(value->low, head) == 0))
+    Interval *rest = scaled(exact, level, value, shift);
+    double head = mpfr_get_d(rest->low, MPFR_RNDN);
+    if (value->state == INTERVAL_POINT &&
+        (!mpfr_regular_p(value->low) || (head != 0 && mpfr_cmp_d(rest->low, head) == 0)))
         return (Ball){head, 0, 0};
-    /* This ball does not enclose the value, but no format can tell them apart. */
-    if (mpfr_cmp_d(value->low, 0x1p999) > 0 || mpfr_cmp_d(value->high, -0x1p999) < 0)
-        return (Ball){copysign(0x1p999, head), 0, 0x1p900};
     if (isinf(head))
         return unknown;
     if (fabs(head) < EXACT_STICKY)
         head = 0;
 
-    const Interval *rest = relative_to(exact, level, value, head);
+    subtract(rest, head);
     double low = mpfr_get_d(rest->low, MPFR_RNDD);
     double high = mpfr_get_d(rest->high, MPFR_RNDU);
     if ((low >= 0 && high <= EXACT_STICKY) || (high <= 0 && low >= -EXACT_STICKY))
         return ball_make(head, high > 0 ? EXACT_STICKY : -EXACT_STICKY, EXACT_STICKY / 4);
+    /* Rounded to odd, the tail is on the same side as the value of every point that matters. */
+    if (nextafter(low, high) == high && fabs(low) > EXACT_STICKY)
+        return ball_make(head, double_bits(low) & 1 ? low : high, 0);
     double tail = (low + high) / 2;
     return ball_make(head, tail, greater(high - tail, tail - low));
 }
 
-Ball exact_enclose(Exact *exact, int level, double first, double last) {
-    return to_ball(exact, level, evaluate(exact, level, first, last));
+Enclosure exact_enclose(Exact *exact, int level, double first, double last, double y) {
+    const Interval *value = evaluate(exact, level, first, last, y);
+    if (value->state > INTERVAL_OPEN)
+        return (Enclosure){{0, 0, BALL_UNKNOWN}, 0, value->state == INTERVAL_INDETERMINATE};
+    long shift = lowest_binade(exact, value);
+    if (shift > exact->format->emax + 1)
+        return (Enclosure){.ball = {mpfr_signbit(value->high) ? -HUGE_VAL : HUGE_VAL, 0, 0}};
+    return (Enclosure){to_ball(exact, level, value, shift), (int)shift, false};
 }
 
 Ball exact_constant(Exact *exact, int node) {
-    Ball ball = to_ball(exact, 1, &prepare(exact, 1)[node]);
-    /* Arithmetic will follow, so the two kinds of ball that only stand in for a value won't do. */
-    if (ball.radius != 0 && fabs(ball.head) >= 0x1p999)
-        ball.radius = BALL_UNKNOWN;
-    if (ball.radius != 0)
-        ball.radius += 2 * EXACT_STICKY;
+    const Interval *value = &prepare(exact, 1)[node];
+    Ball ball = to_ball(exact, 1, value, 0);
+    /* Arithmetic will follow, so a sticky or odd tail must become a true enclosure. */
+    if (ball.radius != 0 || ball.tail != 0)
+        ball.radius += 2 * (EXACT_STICKY + BALL_EPSILON * fabs(ball.tail));
     return ball;
 }
 
-double exact_error(Exact *exact, double x, double got, double scale) {
-    double most = 0;
+ExactError exact_error(Exact *exact, double x, double y, double got) {
+    const Format *format = exact->format;
+    ExactError most = {ERROR_CEILING, 1};
     for (int level = 0; level < EXACT_LEVELS; level++) {
-        const Interval *value = evaluate(exact, level, x, x);
+        const Interval *value = evaluate(exact, level, x, x, y);
         if (value->state > INTERVAL_OPEN)
             continue;
-        Interval *error = relative_to(exact, level, value, got);
+        long binade = MIN(lowest_binade(exact, value), format->emax + 3);
+        long last_place = binade + 1 - format->precision;
+        Interval *error = scaled(exact, level, value, binade + 1);
+        bool in_binade = mpfr_cmpabs_ui(error->low, 1) <= 0 && mpfr_cmpabs_ui(error->high, 1) <= 0;
+
+        /* Halves, since 2^(emax+1) need not be a double. */
+        error = scaled(exact, level, value, isinf(got) != 0);
+        subtract(error, isinf(got) ? copysign(power_of_two(format->emax), got) : got);
         bool may_be_zero = mpfr_sgn(error->low) * mpfr_sgn(error->high) < 0;
-        mpfr_mul_d(error->low, error->low, scale, MPFR_RNDD);
-        mpfr_mul_d(error->high, error->high, scale, MPFR_RNDU);
+        error = scaled(exact, level, error, last_place - (isinf(got) != 0));
         /* Truncating to a double first does not disturb the rounding to fewer bits. */
         double one = error_rounded(fabs(mpfr_get_d(error->low, MPFR_RNDZ)));
         double other = error_rounded(fabs(mpfr_get_d(error->high, MPFR_RNDZ)));
-        most = greater(one, other);
-        if (most == (may_be_zero ? 0 : lesser(one, other)))
+        most = (ExactError){greater(one, other), ldexp(1, (int)last_place)};
+        if (most.ulps == (may_be_zero ? 0 : lesser(one, other)) && (in_binade || most.ulps == 0))
             break;
     }
     return most;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "reference/ball.h"
+#include "reference/format.h"
 #include "reference/formula.h"
 
 /* The levels of precision are 128, 1024 and 8192 bits. */
@@ -10,17 +11,30 @@ enum { EXACT_LEVELS = 3 };
 /* One thread's evaluator. It allocates once per level, not per input. */
 typedef struct Exact Exact;
 
-Exact *exact_new(const Formula *formula);
+Exact *exact_new(const Formula *formula, const Format *format);
 void exact_free(Exact *exact);
 
-/* Encloses the formula's values for all x from first to last, which may be equal. */
-Ball exact_enclose(Exact *exact, int level, double first, double last);
+/* The value is ball * 2^shift, so that the ball is near 1 unless the value is subnormal. A value
+ * far beyond the format's range is given as an infinity. */
+typedef struct {
+    Ball ball;
+    int shift;
+    bool indeterminate; /* no precision will help */
+} Enclosure;
 
-/* The value of a node that does not depend on x. */
+/* Encloses the formula's values for all x from first to last, which may be equal. */
+Enclosure exact_enclose(Exact *exact, int level, double first, double last, double y);
+
+/* The value of a node that depends on neither x nor y. */
 Ball exact_constant(Exact *exact, int node);
 
-/* |got - formula(x)| * scale, as error_rounded gives it. `scale` is a power of two. */
-double exact_error(Exact *exact, double x, double got, double scale);
+/* `ulps` is |got - exact| / ulp, as error_rounded gives it. An infinite `got` stands for
+ * 2^(emax+1). */
+typedef struct {
+    double ulps, ulp;
+} ExactError;
+
+ExactError exact_error(Exact *exact, double x, double y, double got);
 
 /* The ball of a value that is nearer to its head than 2^-700, on a known side, has a tail of just
  * this size. That keeps the side, and stays far below ERROR_FLOOR in any use. */

@@ -5,77 +5,77 @@
 #include <math.h>
 #include <mpfr.h>
 
-static const FormatLoops *f32_loops(void) {
-    return ISA_PICK(format_loops_f32);
-}
-
-static const Format formats[] = {
-    {"f32", "float", 4, 24, -126, 127, f32_loops},
-};
-
-const Format *format_find(const char *name, GError **error) {
-    g_autoptr(GString) known = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
-        if (g_str_equal(name, formats[i].name))
-            return &formats[i];
-        g_string_append_printf(known, "%s%s", i ? ", " : "", formats[i].name);
-    }
-    error_set(error, "type '%s' is not supported; the types are: %s", name, known->str);
-    return NULL;
-}
-
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
-uint64_t format_bits_at(const Format *format, const void *raw, size_t index) {
-    uint64_t bits = 0;
-    memcpy(&bits, (const char *)raw + index * format->size, format->size);
-    return bits;
+#define INTEGER(name, kind, size, type)                                                            \
+    { name, "integer", size, kind, 0, 0, 0, type, type, NULL, NULL }
+
+const Format formats[] = {
+    {"f32", "f32", 4, FORMAT_FLOAT, 24, -126, 127, "float", "float", NULL, NULL},
+    {"f64", "f64", 8, FORMAT_FLOAT, 53, -1022, 1023, "double", "double", NULL, NULL},
+    {"f16", "half", 2, FORMAT_FLOAT, 11, -14, 15, "unsigned short", "float", "__half",
+     "cuda_fp16.h"},
+    {"bf16", "half", 2, FORMAT_FLOAT, 8, -126, 127, "unsigned short", "float", "__nv_bfloat16",
+     "cuda_bf16.h"},
+    INTEGER("i8", FORMAT_SIGNED, 1, "signed char"),
+    INTEGER("i16", FORMAT_SIGNED, 2, "short"),
+    INTEGER("i32", FORMAT_SIGNED, 4, "int"),
+    INTEGER("i64", FORMAT_SIGNED, 8, "long long"),
+    INTEGER("u8", FORMAT_UNSIGNED, 1, "unsigned char"),
+    INTEGER("u16", FORMAT_UNSIGNED, 2, "unsigned short"),
+    INTEGER("u32", FORMAT_UNSIGNED, 4, "unsigned"),
+    INTEGER("u64", FORMAT_UNSIGNED, 8, "unsigned long long"),
+    {"bool", "bool", 1, FORMAT_BOOL, 0, 0, 0, "unsigned char", "bool", NULL, NULL},
+    {0},
+};
+
+bool format_is_called(const Format *format, const char *word) {
+    return g_str_equal(word, format->name) || g_str_equal(word, format->family) ||
+           (g_str_equal(word, "float") && format_is_float(format));
 }
 
-static uint64_t sign_bit(const Format *format) {
-    return UINT64_C(1) << (8 * format->size - 1);
-}
-
-uint64_t format_last_ordinal(const Format *format) {
-    return sign_bit(format) | (sign_bit(format) - 1);
-}
-
-uint64_t format_bits_to_ordinal(const Format *format, uint64_t bits) {
-    return bits ^ (bits & sign_bit(format) ? format_last_ordinal(format) : sign_bit(format));
-}
-
-uint64_t format_ordinal_to_bits(const Format *format, uint64_t ordinal) {
-    return ordinal ^ (ordinal & sign_bit(format) ? sign_bit(format) : format_last_ordinal(format));
+const Format *format_find(const char *name, GError **error) {
+    for (const Format *format = formats; format->name; format++)
+        if (g_str_equal(name, format->name))
+            return format;
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (const Format *format = formats; format->name; format++)
+        g_string_append_printf(known, "%s%s", known->len ? ", " : "", format->name);
+    error_set(error, "type '%s' is not supported; the types are: %s", name, known->str);
+    return NULL;
 }
 
 double format_value(const Format *format, uint64_t ordinal) {
     uint64_t bits = format_ordinal_to_bits(format, ordinal);
     double value;
-    format->loops()->widen(&bits, &value, 1);
+    format_widen(format, &bits, &value, 1);
     return value;
 }
 
+/* The ordinal of an integer format's zero. */
+static uint64_t integer_zero(const Format *format) {
+    return format_bits_to_ordinal(format, 0);
+}
+
 uint64_t format_ordinal(const Format *format, double value) {
+    uint64_t zero = format_sign_bit(format);
+    if (!format_is_float(format)) {
+        __int128 whole = (__int128)fmin(fmax(value, -0x1p64), 0x1p64) + integer_zero(format);
+        return (uint64_t)CLAMP(whole, 0, (__int128)format_last_ordinal(format));
+    }
     int fraction_bits = format->precision - 1;
     uint64_t infinity = (uint64_t)(format->emax - format->emin + 2) << fraction_bits;
     if (isnan(value))
-        return sign_bit(format) + infinity + (UINT64_C(1) << (fraction_bits - 1));
+        return zero + infinity + (UINT64_C(1) << (fraction_bits - 1));
     uint64_t steps = infinity;
-    if (fabs(value) < ldexp(1, format->emax + 1)) {
-        int exponent = value == 0 ? format->emin : MAX(ilogb(value), format->emin);
+    int exponent = value == 0 ? format->emin : MAX(ilogb(value), format->emin);
+    if (exponent <= format->emax)
         steps = ((uint64_t)(exponent - format->emin) << fraction_bits) +
                 (uint64_t)rint(ldexp(fabs(value), fraction_bits - exponent));
-    }
-    return signbit(value) ? sign_bit(format) - 1 - steps : sign_bit(format) + steps;
+    return signbit(value) ? zero - 1 - steps : zero + steps;
 }
 
-bool format_parse(const Format *format, const char *text, double *value, GError **error) {
-    /* MPFR reads more than C does (binary, '@' exponents), so C's reader judges the syntax. */
-    char *end = NULL;
-    g_ascii_strtod(text, &end);
-    if (end == text || *end)
-        return fail(error, "'%s' is not a number; write a decimal, a hex float, inf or nan", text);
-
+static double parse_float(const Format *format, const char *text) {
     /* MPFR's exponents are one more than IEEE's, and its smallest is that of a subnormal. */
     mpfr_exp_t emin = mpfr_get_emin();
     mpfr_exp_t emax = mpfr_get_emax();
@@ -84,10 +84,28 @@ bool format_parse(const Format *format, const char *text, double *value, GError 
     mpfr_t number;
     mpfr_init2(number, format->precision);
     mpfr_subnormalize(number, mpfr_strtofr(number, text, NULL, 0, MPFR_RNDN), MPFR_RNDN);
-    *value = mpfr_nan_p(number) ? (double)NAN : mpfr_get_d(number, MPFR_RNDN);
+    double value = mpfr_get_d(number, MPFR_RNDN);
     mpfr_clear(number);
     mpfr_set_emin(emin);
     mpfr_set_emax(emax);
+    return value;
+}
+
+bool format_parse(const Format *format, const char *text, uint64_t *ordinal, GError **error) {
+    /* MPFR reads more than C does (binary, '@' exponents), so C's reader judges the syntax. A long
+     * double holds every 64-bit integer. */
+    char *end = NULL;
+    long double number = strtold(text, &end);
+    if (end == text || *end)
+        return fail(error, "'%s' is not a number; write a decimal, a hex float, inf or nan", text);
+    if (format_is_float(format)) {
+        *ordinal = format_ordinal(format, parse_float(format, text));
+        return true;
+    }
+    long double place = number + integer_zero(format);
+    if (number != floorl(number) || place < 0 || place > format_last_ordinal(format))
+        return fail(error, "'%s' is not a value of %s", text, format->name);
+    *ordinal = (uint64_t)place;
     return true;
 }
 
@@ -97,14 +115,24 @@ Spelling format_hex(double value) {
     return spelling;
 }
 
-Spelling format_decimal(const Format *format, double value) {
-    Spelling spelling = format_hex(value);
+Spelling format_spell(const Format *format, uint64_t ordinal) {
+    if (format_is_float(format))
+        return format_hex(format_value(format, ordinal));
+    Spelling spelling;
+    uint64_t zero = integer_zero(format);
+    g_snprintf(spelling.text, sizeof spelling.text, "%s%" G_GUINT64_FORMAT,
+               ordinal < zero ? "-" : "", ordinal < zero ? zero - ordinal : ordinal - zero);
+    return spelling;
+}
+
+Spelling format_decimal(const Format *format, uint64_t ordinal) {
+    Spelling spelling = format_spell(format, ordinal);
+    double value = format_is_float(format) ? format_value(format, ordinal) : (double)NAN;
     /* Fewer digits than the integer part has would turn 100 into 1e+02. */
     int fewest = fabs(value) >= 1 && fabs(value) < 1e7 ? (int)log10(fabs(value)) + 1 : 1;
     for (int digits = fewest; isfinite(value) && digits <= DBL_DECIMAL_DIG; digits++) {
-        double read = 0;
         g_snprintf(spelling.text, sizeof spelling.text, "%.*g", digits, value);
-        if (format_parse(format, spelling.text, &read, NULL) && read == value)
+        if (parse_float(format, spelling.text) == value)
             break;
     }
     return spelling;

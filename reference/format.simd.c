@@ -1,33 +1,40 @@
 #include "reference/format.h"
+#include "reference/minifloat.h"
 
-#include <math.h>
-
-static void widen(const void *raw, double *values, size_t count) {
-    const float *floats = raw;
-    for (size_t i = 0; i < count; i++)
-        values[i] = (double)(isnan(floats[i]) ? NAN : floats[i]);
+static void widen(const Format *format, const void *raw, double *values, size_t count) {
+    const int precision = format->precision;
+    const int emin = format->emin;
+    const size_t size = format->size;
+    for (size_t i = 0; size == 2 && i < count; i++)
+        values[i] = minifloat_widen(((const uint16_t *)raw)[i], precision, emin);
+    for (size_t i = 0; size == 4 && i < count; i++)
+        values[i] = (double)(isnan(((const float *)raw)[i]) ? NAN : ((const float *)raw)[i]);
+    for (size_t i = 0; size == 8 && i < count; i++)
+        values[i] = isnan(((const double *)raw)[i]) ? (double)NAN : ((const double *)raw)[i];
 }
 
-static void pack(const uint64_t *ordinals, void *raw, size_t count) {
-    uint32_t *bits = raw;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t ordinal = (uint32_t)ordinals[i];
-        bits[i] = ordinal >> 31 ? ordinal & INT32_MAX : ~ordinal;
+/* Runs a statement for each i, with Word as the unsigned type of the format's size. */
+#define WITH_WORD(type, statement)                                                                 \
+    for (size_t i = 0, end = format->size == sizeof(type) ? count : 0; i < end; i++) {             \
+        typedef type Word;                                                                         \
+        statement;                                                                                 \
     }
+#define FOR_EACH_WORD(statement)                                                                   \
+    WITH_WORD(uint8_t, statement)                                                                  \
+    WITH_WORD(uint16_t, statement) WITH_WORD(uint32_t, statement) WITH_WORD(uint64_t, statement)
+
+static void pack(const Format *format, const uint64_t *ordinals, void *raw, size_t count) {
+    const uint64_t half = format_sign_bit(format);
+    const uint64_t lower = format_ordinal_mask(format, false);
+    const uint64_t upper = format_ordinal_mask(format, true);
+    FOR_EACH_WORD(((Word *)raw)[i] =
+                      (Word)ordinals[i] ^ (Word)((Word)ordinals[i] < (Word)half ? lower : upper))
 }
 
-static void fill(uint64_t bits, void *raw, size_t count) {
-    uint32_t *words = raw;
-    for (size_t i = 0; i < count; i++)
-        words[i] = (uint32_t)bits;
-}
-
-static size_t count_equal(uint64_t bits, const void *raw, size_t count) {
-    const uint32_t *words = raw;
+static size_t count_equal(const Format *format, uint64_t bits, const void *raw, size_t count) {
     uint32_t equal = 0;
-    for (size_t i = 0; i < count; i++)
-        equal += words[i] == (uint32_t)bits;
+    FOR_EACH_WORD(equal += ((const Word *)raw)[i] == (Word)bits)
     return equal;
 }
 
-const FormatLoops ISA_NAME(format_loops_f32) = {widen, pack, fill, count_equal};
+const FormatLoops ISA_NAME(format_loops) = {widen, pack, count_equal};

@@ -1,6 +1,4 @@
-#include "reference/formula.h"
-
-enum { FAILED = -1 };
+#include "reference/graph.h"
 
 typedef struct {
     const char *text;
@@ -10,18 +8,35 @@ typedef struct {
     GArray *nodes;
     int depth;
     GError **error;
+    const int *bound; /* the nodes that u, v and w stand for, or null */
 } Parser;
 
+/* A name is an operation, or else stands for a formula in its argument u. */
 static const struct {
     const char *name;
     Operation operation;
     int arity;
+    const char *expansion;
 } names[] = {
-    {"x", OPERATION_X, 0},         {"pi", OPERATION_PI, 0},   {"abs", OPERATION_ABS, 1},
-    {"cos", OPERATION_COS, 1},     {"exp", OPERATION_EXP, 1}, {"fabs", OPERATION_ABS, 1},
-    {"isnan", OPERATION_ISNAN, 1}, {"log", OPERATION_LOG, 1}, {"pow", OPERATION_POWER, 2},
-    {"relu", OPERATION_RELU, 1},   {"sin", OPERATION_SIN, 1}, {"sqrt", OPERATION_SQRT, 1},
-    {"tanh", OPERATION_TANH, 1},
+    {"x", OPERATION_X, 0, NULL},         {"y", OPERATION_Y, 0, NULL},
+    {"pi", OPERATION_PI, 0, NULL},       {"inf", 0, 0, "1/0"},
+    {"nan", 0, 0, "sqrt(-1)"},           {"abs", OPERATION_ABS, 1, NULL},
+    {"acos", OPERATION_ACOS, 1, NULL},   {"acosh", OPERATION_ACOSH, 1, NULL},
+    {"asin", OPERATION_ASIN, 1, NULL},   {"asinh", OPERATION_ASINH, 1, NULL},
+    {"atan", OPERATION_ATAN, 1, NULL},   {"atanh", OPERATION_ATANH, 1, NULL},
+    {"cbrt", OPERATION_CBRT, 1, NULL},   {"cos", OPERATION_COS, 1, NULL},
+    {"cosh", OPERATION_COSH, 1, NULL},   {"erf", OPERATION_ERF, 1, NULL},
+    {"erfc", OPERATION_ERFC, 1, NULL},   {"exp", OPERATION_EXP, 1, NULL},
+    {"exp10", OPERATION_EXP10, 1, NULL}, {"exp2", OPERATION_EXP2, 1, NULL},
+    {"expm1", OPERATION_EXPM1, 1, NULL}, {"isnan", OPERATION_ISNAN, 1, NULL},
+    {"log", OPERATION_LOG, 1, NULL},     {"log10", OPERATION_LOG10, 1, NULL},
+    {"log1p", OPERATION_LOG1P, 1, NULL}, {"log2", OPERATION_LOG2, 1, NULL},
+    {"relu", OPERATION_RELU, 1, NULL},   {"sin", OPERATION_SIN, 1, NULL},
+    {"sinh", OPERATION_SINH, 1, NULL},   {"sqrt", OPERATION_SQRT, 1, NULL},
+    {"tan", OPERATION_TAN, 1, NULL},     {"tanh", OPERATION_TANH, 1, NULL},
+    {"fabs", OPERATION_ABS, 1, NULL},    {"sign", 0, 1, "u > 0 ? 1 : u < 0 ? -1 : u"},
+    {"atan2", OPERATION_ATAN2, 2, NULL}, {"fmod", OPERATION_FMOD, 2, NULL},
+    {"hypot", OPERATION_HYPOT, 2, NULL}, {"pow", OPERATION_POWER, 2, NULL},
 };
 
 enum { LEVEL_EQUALITY, LEVEL_ORDER, LEVEL_SUM, LEVEL_PRODUCT, LEVEL_UNARY };
@@ -47,7 +62,7 @@ static const struct {
 
 static int reject(const Parser *parser, const char *problem) {
     error_set(parser->error, "column %d: %s", (int)(parser->at - parser->text) + 1, problem);
-    return FAILED;
+    return GRAPH_FAILED;
 }
 
 static void skip_spaces(Parser *parser) {
@@ -71,32 +86,30 @@ static bool expect(Parser *parser, const char *symbol) {
     return false;
 }
 
-static int emit(Parser *parser, Node node) {
-    node.varies = node.operation == OPERATION_X;
-    for (int i = 0; i < node.arity; i++) {
-        if (node.operands[i] == FAILED)
-            return FAILED;
-        node.varies |= g_array_index(parser->nodes, Node, node.operands[i]).varies;
-    }
-    g_array_append_val(parser->nodes, node);
-    return (int)parser->nodes->len - 1;
-}
-
-static int emit_operation(Parser *parser, Operation operation, int arity, int a, int b) {
-    return emit(parser, (Node){.operation = operation, .arity = arity, .operands = {a, b}});
-}
-
 static int parse_conditional(Parser *parser);
 
-static int parse_call(Parser *parser, Node call) {
+static int parse_call(Parser *parser, Node call, const char *expansion) {
     for (int i = 0; i < call.arity; i++) {
         if (!expect(parser, i == 0 ? "(" : ","))
-            return FAILED;
+            return GRAPH_FAILED;
         call.operands[i] = parse_conditional(parser);
-        if (call.operands[i] == FAILED)
-            return FAILED;
+        if (call.operands[i] == GRAPH_FAILED)
+            return GRAPH_FAILED;
     }
-    return call.arity == 0 || expect(parser, ")") ? emit(parser, call) : FAILED;
+    if (call.arity > 0 && !expect(parser, ")"))
+        return GRAPH_FAILED;
+    return expansion ? graph_expand(parser->nodes, expansion, call.operands[0], 0, 0)
+                     : graph_add(parser->nodes, call);
+}
+
+static int parse_derivative(Parser *parser) {
+    int function = expect(parser, "(") ? parse_conditional(parser) : GRAPH_FAILED;
+    if (function == GRAPH_FAILED || !expect(parser, ","))
+        return GRAPH_FAILED;
+    bool by_y = accept(parser, "y");
+    return (by_y || expect(parser, "x")) && expect(parser, ")")
+               ? graph_derive(parser->nodes, function, by_y ? OPERATION_Y : OPERATION_X)
+               : GRAPH_FAILED;
 }
 
 static int parse_name(Parser *parser) {
@@ -104,29 +117,34 @@ static int parse_name(Parser *parser) {
     while (g_ascii_isalnum(*parser->at) || *parser->at == '_')
         parser->at++;
     g_autofree char *name = g_strndup(start, (size_t)(parser->at - start));
+    if (parser->bound && !name[1] && *name >= 'u' && *name <= 'w')
+        return parser->bound[*name - 'u'];
+    if (g_str_equal(name, "diff"))
+        return parse_derivative(parser);
     g_autoptr(GString) problem = g_string_new(NULL);
     g_string_printf(problem, "unknown name '%s'; the names are:", name);
     for (size_t i = 0; i < parser->parameter_count; i++) {
         const Parameter *parameter = &parser->parameters[i];
         if (g_str_equal(name, parameter->name))
-            return emit(parser,
-                        (Node){.operation = OPERATION_PARAMETER, .value = parameter->value});
+            return graph_add(parser->nodes,
+                             (Node){.operation = OPERATION_PARAMETER, .value = parameter->value});
         g_string_append_printf(problem, " %s", parameter->name);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         if (g_str_equal(name, names[i].name))
             return parse_call(parser,
-                              (Node){.operation = names[i].operation, .arity = names[i].arity});
+                              (Node){.operation = names[i].operation, .arity = names[i].arity},
+                              names[i].expansion);
         g_string_append_printf(problem, " %s", names[i].name);
     }
     parser->at = start;
-    return reject(parser, problem->str);
+    return reject(parser, g_string_append(problem, " diff")->str);
 }
 
 static int parse_primary(Parser *parser) {
     if (accept(parser, "(")) {
         int inner = parse_conditional(parser);
-        return inner != FAILED && expect(parser, ")") ? inner : FAILED;
+        return inner != GRAPH_FAILED && expect(parser, ")") ? inner : GRAPH_FAILED;
     }
     if (g_ascii_isalpha(*parser->at) || *parser->at == '_')
         return parse_name(parser);
@@ -134,9 +152,9 @@ static int parse_primary(Parser *parser) {
     g_ascii_strtod(parser->at, &end);
     if (end == parser->at)
         return reject(parser, "expected a number, a name or '('");
-    char *digits = g_strndup(parser->at, (size_t)(end - parser->at));
+    g_autofree char *digits = g_strndup(parser->at, (size_t)(end - parser->at));
     parser->at = end;
-    return emit(parser, (Node){.operation = OPERATION_LITERAL, .digits = digits});
+    return graph_add(parser->nodes, (Node){.operation = OPERATION_LITERAL, .digits = digits});
 }
 
 /* Every recursion passes through here, which bounds the stack. */
@@ -152,20 +170,20 @@ static int nested(Parser *parser, int (*parse)(Parser *)) {
 /* As in mathematics, -x^2 is -(x^2) and 2^3^2 is 2^(3^2). */
 static int parse_unary(Parser *parser) {
     if (accept(parser, "-"))
-        return emit_operation(parser, OPERATION_NEGATE, 1, nested(parser, parse_unary), 0);
+        return graph_operation(parser->nodes, OPERATION_NEGATE, 1, nested(parser, parse_unary), 0);
     if (accept(parser, "+"))
         return nested(parser, parse_unary);
     int base = nested(parser, parse_primary);
-    if (base == FAILED || !accept(parser, "^"))
+    if (base == GRAPH_FAILED || !accept(parser, "^"))
         return base;
-    return emit_operation(parser, OPERATION_POWER, 2, base, nested(parser, parse_unary));
+    return graph_operation(parser->nodes, OPERATION_POWER, 2, base, nested(parser, parse_unary));
 }
 
 static int parse_infix(Parser *parser, int level) {
     if (level == LEVEL_UNARY)
         return parse_unary(parser);
     int left = parse_infix(parser, level + 1);
-    while (left != FAILED) {
+    while (left != GRAPH_FAILED) {
         size_t i = 0;
         while (i < G_N_ELEMENTS(infixes) &&
                !(infixes[i].level == level && accept(parser, infixes[i].symbol)))
@@ -173,8 +191,9 @@ static int parse_infix(Parser *parser, int level) {
         if (i == G_N_ELEMENTS(infixes))
             break;
         int right = parse_infix(parser, level + 1);
-        left = infixes[i].swapped ? emit_operation(parser, infixes[i].operation, 2, right, left)
-                                  : emit_operation(parser, infixes[i].operation, 2, left, right);
+        left = infixes[i].swapped
+                   ? graph_operation(parser->nodes, infixes[i].operation, 2, right, left)
+                   : graph_operation(parser->nodes, infixes[i].operation, 2, left, right);
         /* Comparisons do not chain: C reads 0 < x < 1 differently from mathematics. */
         if (level <= LEVEL_ORDER)
             break;
@@ -184,15 +203,15 @@ static int parse_infix(Parser *parser, int level) {
 
 static int parse_conditional(Parser *parser) {
     int condition = parse_infix(parser, LEVEL_EQUALITY);
-    if (condition == FAILED || !accept(parser, "?"))
+    if (condition == GRAPH_FAILED || !accept(parser, "?"))
         return condition;
     int chosen = nested(parser, parse_conditional);
-    if (chosen == FAILED || !expect(parser, ":"))
-        return FAILED;
+    if (chosen == GRAPH_FAILED || !expect(parser, ":"))
+        return GRAPH_FAILED;
     int otherwise = nested(parser, parse_conditional);
-    return emit(parser, (Node){.operation = OPERATION_SELECT,
-                               .arity = 3,
-                               .operands = {condition, chosen, otherwise}});
+    return graph_add(parser->nodes, (Node){.operation = OPERATION_SELECT,
+                                           .arity = 3,
+                                           .operands = {condition, chosen, otherwise}});
 }
 
 Formula *formula_parse(const char *text, const Parameter *parameters, size_t parameter_count,
@@ -202,16 +221,22 @@ Formula *formula_parse(const char *text, const Parameter *parameters, size_t par
         return NULL;
     }
     GArray *nodes = g_array_new(FALSE, FALSE, sizeof(Node));
-    Parser parser = {text, text, parameters, parameter_count, nodes, 0, error};
+    g_autoptr(GError) problem = NULL;
+    Parser parser = {text, text, parameters, parameter_count, nodes, 0, &problem, NULL};
     int result = parse_conditional(&parser);
     skip_spaces(&parser);
-    if (result != FAILED && *parser.at)
+    if (result != GRAPH_FAILED && *parser.at)
         result = reject(&parser, "expected an operator or the end of the formula");
+    g_autoptr(Formula) formula = graph_finish(nodes, result);
+    if (result != GRAPH_FAILED)
+        return g_steal_pointer(&formula);
+    error_set(error, "%s", problem ? problem->message : "the formula's derivatives are too large");
+    return NULL;
+}
 
-    g_autoptr(Formula) formula = g_new(Formula, 1);
-    formula->count = (int)nodes->len;
-    formula->nodes = (Node *)g_array_free(nodes, FALSE);
-    return result == FAILED ? NULL : g_steal_pointer(&formula);
+int graph_expand(GArray *graph, const char *text, int u, int v, int w) {
+    Parser parser = {.text = text, .at = text, .nodes = graph, .bound = (const int[]){u, v, w}};
+    return parse_conditional(&parser);
 }
 
 void formula_free(Formula *formula) {

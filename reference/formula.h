@@ -6,10 +6,12 @@
 
 #include "base/error.h"
 
+enum { MAX_ARITY = 2 }; /* the arguments are x and y */
 enum { FORMULA_MAX_LENGTH = 4096, FORMULA_MAX_DEPTH = 100 };
 
 typedef enum {
     OPERATION_X,
+    OPERATION_Y,
     OPERATION_PARAMETER,
     OPERATION_LITERAL,
     OPERATION_PI,
@@ -23,6 +25,9 @@ typedef enum {
     OPERATION_MULTIPLY,
     OPERATION_DIVIDE,
     OPERATION_POWER,
+    OPERATION_ATAN2,
+    OPERATION_HYPOT,
+    OPERATION_FMOD,
     OPERATION_NEGATE,
     OPERATION_ABS,
     OPERATION_RELU,
@@ -33,6 +38,24 @@ typedef enum {
     OPERATION_SIN,
     OPERATION_COS,
     OPERATION_TANH,
+    OPERATION_CBRT,
+    OPERATION_EXP2,
+    OPERATION_EXP10,
+    OPERATION_EXPM1,
+    OPERATION_LOG2,
+    OPERATION_LOG10,
+    OPERATION_LOG1P,
+    OPERATION_TAN,
+    OPERATION_ASIN,
+    OPERATION_ACOS,
+    OPERATION_ATAN,
+    OPERATION_SINH,
+    OPERATION_COSH,
+    OPERATION_ASINH,
+    OPERATION_ACOSH,
+    OPERATION_ATANH,
+    OPERATION_ERF,
+    OPERATION_ERFC,
     OPERATION_COUNT
 } Operation;
 
@@ -40,7 +63,7 @@ typedef struct {
     Operation operation;
     int arity;
     int operands[3]; /* indexes of earlier nodes; 0 beyond the arity */
-    bool varies;     /* depends on x */
+    bool varies;     /* depends on x or y */
     double value;    /* of a parameter */
     char *digits;    /* of a literal, which means that exact number */
 } Node;
@@ -48,6 +71,7 @@ typedef struct {
 typedef struct {
     Node *nodes;
     int count;
+    bool uses_y;
 } Formula;
 
 typedef struct {

@@ -20,6 +20,9 @@ struct Rule {
     Unary unary;
     Binary binary;
     int (*predicate)(mpfr_srcptr, mpfr_srcptr);
+    /* For `monotonic`: whether the function falls, and its domain, if that is not everything. */
+    bool falls;
+    double from, to;
 };
 
 void interval_init(Interval *interval, mpfr_prec_t precision) {
@@ -98,30 +101,37 @@ static bool is_special(const Interval *interval) {
     return !is_open(interval) && !mpfr_regular_p(interval->low);
 }
 
-static void increasing(const Step *step) {
-    step->rule->unary(step->result->low, step->a->low, MPFR_RNDD);
-    step->rule->unary(step->result->high, step->a->high, MPFR_RNDU);
+static void between_ends(const Step *step, bool falls) {
+    step->rule->unary(step->result->low, falls ? step->a->high : step->a->low, MPFR_RNDD);
+    step->rule->unary(step->result->high, falls ? step->a->low : step->a->high, MPFR_RNDU);
     mark_open(step->result);
 }
 
-static void increasing_from_zero(const Step *step) {
-    if (is_negative(step->a))
+static void monotonic(const Step *step) {
+    const Rule *rule = step->rule;
+    const Interval *a = step->a;
+    bool limited = rule->from < rule->to;
+    if (limited && (mpfr_cmp_d(a->high, rule->from) <= 0 || mpfr_cmp_d(a->low, rule->to) >= 0))
         set_point(step->result, NAN);
-    else if (!surrounds(step->a, 0))
-        increasing(step);
+    else if (!limited ||
+             (mpfr_cmp_d(a->low, rule->from) >= 0 && mpfr_cmp_d(a->high, rule->to) <= 0))
+        between_ends(step, rule->falls);
 }
 
-static void negated(const Step *step) {
-    mpfr_neg(step->result->low, step->a->high, MPFR_RNDD);
-    mpfr_neg(step->result->high, step->a->low, MPFR_RNDU);
-    mark_open(step->result);
+/* For a function that falls to zero's left and rises to its right. */
+static void valley(const Step *step) {
+    if (!surrounds(step->a, 0))
+        between_ends(step, is_negative(step->a));
 }
 
-static void magnitude(const Step *step) {
-    if (is_negative(step->a))
-        negated(step);
-    else if (!surrounds(step->a, 0))
-        copy(step->result, step->a);
+/* Over less than a period, tan falls from end to end only if a pole lies between. */
+static void tangent(const Step *step) {
+    mpfr_sub(step->scratch->low, step->a->high, step->a->low, MPFR_RNDU);
+    if (mpfr_cmp_ui(step->scratch->low, 1) > 0)
+        return;
+    between_ends(step, false);
+    if (mpfr_sgn(step->result->low) > 0 && mpfr_sgn(step->result->high) < 0)
+        step->result->state = INTERVAL_UNKNOWN;
 }
 
 static void rectified(const Step *step) {
@@ -198,6 +208,18 @@ static void quotient(const Step *step) {
         product(step);
 }
 
+/* For an operation that is strictly monotonic in each operand while neither changes sign. */
+static void quadrant(const Step *step) {
+    if (is_nan(step->a) || is_nan(step->b))
+        substitute(step, 1);
+    else if (!is_special(step->a) && !is_special(step->b) && !surrounds(step->a, 0) &&
+             !surrounds(step->b, 0))
+        corners(step);
+}
+
+static void points_only(G_GNUC_UNUSED const Step *step) {
+}
+
 static bool may_be_integer(const Interval *interval, mpfr_ptr scratch) {
     if (!is_open(interval))
         return mpfr_integer_p(interval->low);
@@ -268,16 +290,37 @@ static const Rule rules[OPERATION_COUNT] = {
     [OPERATION_MULTIPLY] = {product, .binary = mpfr_mul},
     [OPERATION_DIVIDE] = {quotient, .binary = mpfr_div},
     [OPERATION_POWER] = {power, .binary = mpfr_pow},
-    [OPERATION_NEGATE] = {negated, .unary = mpfr_neg},
-    [OPERATION_ABS] = {magnitude, .unary = mpfr_abs},
+    [OPERATION_ATAN2] = {quadrant, .binary = mpfr_atan2},
+    [OPERATION_HYPOT] = {quadrant, .binary = mpfr_hypot},
+    [OPERATION_FMOD] = {points_only, .binary = mpfr_fmod},
+    [OPERATION_NEGATE] = {monotonic, .unary = mpfr_neg, .falls = true},
+    [OPERATION_ABS] = {valley, .unary = mpfr_abs},
     [OPERATION_RELU] = {rectified, .unary = point_relu},
     [OPERATION_ISNAN] = {never, .unary = point_isnan},
-    [OPERATION_SQRT] = {increasing_from_zero, .unary = mpfr_sqrt},
-    [OPERATION_EXP] = {increasing, .unary = mpfr_exp},
-    [OPERATION_LOG] = {increasing_from_zero, .unary = mpfr_log},
     [OPERATION_SIN] = {gentle, .unary = mpfr_sin},
     [OPERATION_COS] = {gentle, .unary = mpfr_cos},
-    [OPERATION_TANH] = {increasing, .unary = mpfr_tanh},
+    [OPERATION_TAN] = {tangent, .unary = mpfr_tan},
+    [OPERATION_COSH] = {valley, .unary = mpfr_cosh},
+    [OPERATION_ERFC] = {monotonic, .unary = mpfr_erfc, .falls = true},
+    [OPERATION_CBRT] = {monotonic, .unary = mpfr_cbrt},
+    [OPERATION_EXP] = {monotonic, .unary = mpfr_exp},
+    [OPERATION_EXP2] = {monotonic, .unary = mpfr_exp2},
+    [OPERATION_EXP10] = {monotonic, .unary = mpfr_exp10},
+    [OPERATION_EXPM1] = {monotonic, .unary = mpfr_expm1},
+    [OPERATION_ATAN] = {monotonic, .unary = mpfr_atan},
+    [OPERATION_SINH] = {monotonic, .unary = mpfr_sinh},
+    [OPERATION_TANH] = {monotonic, .unary = mpfr_tanh},
+    [OPERATION_ASINH] = {monotonic, .unary = mpfr_asinh},
+    [OPERATION_ERF] = {monotonic, .unary = mpfr_erf},
+    [OPERATION_SQRT] = {monotonic, .unary = mpfr_sqrt, .from = 0, .to = INFINITY},
+    [OPERATION_LOG] = {monotonic, .unary = mpfr_log, .from = 0, .to = INFINITY},
+    [OPERATION_LOG2] = {monotonic, .unary = mpfr_log2, .from = 0, .to = INFINITY},
+    [OPERATION_LOG10] = {monotonic, .unary = mpfr_log10, .from = 0, .to = INFINITY},
+    [OPERATION_LOG1P] = {monotonic, .unary = mpfr_log1p, .from = -1, .to = INFINITY},
+    [OPERATION_ASIN] = {monotonic, .unary = mpfr_asin, .from = -1, .to = 1},
+    [OPERATION_ATANH] = {monotonic, .unary = mpfr_atanh, .from = -1, .to = 1},
+    [OPERATION_ACOSH] = {monotonic, .unary = mpfr_acosh, .from = 1, .to = INFINITY},
+    [OPERATION_ACOS] = {monotonic, .unary = mpfr_acos, .from = -1, .to = 1, .falls = true},
 };
 
 static void evaluate_points(const Step *step) {
@@ -290,7 +333,9 @@ static void evaluate_points(const Step *step) {
     } else {
         mark_rounded(result, rule->binary(result->low, step->a->low, step->b->low, MPFR_RNDN));
         /* A function's domain error means NaN, but arithmetic that makes one has no value. */
-        if (is_nan(result) && !is_nan(step->a) && !is_nan(step->b) && rule->enclose != power)
+        bool arithmetic =
+            rule->enclose == sum || rule->enclose == product || rule->enclose == quotient;
+        if (arithmetic && is_nan(result) && !is_nan(step->a) && !is_nan(step->b))
             result->state = INTERVAL_INDETERMINATE;
     }
 }

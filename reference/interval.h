@@ -27,6 +27,6 @@ void interval_clear(Interval *interval);
 /* Covers every number from first to last, both included. */
 void interval_set_range(Interval *interval, double first, double last);
 
-/* Evaluates any node but x. `nodes` holds the values of the earlier ones. */
+/* Evaluates any node but x and y. `nodes` holds the values of the earlier ones. */
 void interval_evaluate(Interval *result, const Node *node, const Interval *nodes,
                        Interval *scratch);

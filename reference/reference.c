@@ -1,6 +1,5 @@
 #include "reference/reference.h"
 
-#include "reference/exact.h"
 #include "reference/screen.h"
 
 /* Fewer unsettled lanes than this are not worth an attempt to cover them with one interval. */
@@ -9,7 +8,7 @@ enum { MIN_RUN = 16 };
 /* Whether the formula is flat, that is, the same to within any error we rank, on a whole binade. */
 typedef struct {
     enum { BINADE_UNTRIED, BINADE_FLAT, BINADE_VARIES } state;
-    Ball value;
+    Enclosure value;
 } Binade;
 
 struct Reference {
@@ -40,7 +39,7 @@ Reference *reference_new(const Formula *formula, const Format *format) {
         .format = format,
         .screen = ISA_PICK(screen_loops),
         .ulp = ISA_PICK(ulp_loops),
-        .exact = exact_new(formula),
+        .exact = exact_new(formula, format),
         .nodes = g_aligned_alloc0((size_t)formula->count + 1, sizeof(BallBlock), 64),
         .binades = g_new0(Binade, binade_index(format, NAN) + 1),
     };
@@ -58,12 +57,13 @@ void reference_free(Reference *reference) {
     g_free(reference);
 }
 
-static const BallBlock *screen(Reference *reference, const double *x, size_t count) {
+static const BallBlock *screen(Reference *reference, const double *x, const double *y,
+                               size_t count) {
     BallBlock *nodes = reference->nodes;
     for (int i = 0; i < reference->formula->count; i++) {
         const Node *node = &reference->formula->nodes[i];
-        if (node->operation == OPERATION_X)
-            memcpy(nodes[i].head, x, count * sizeof *x);
+        if (node->varies && node->arity == 0)
+            memcpy(nodes[i].head, node->operation == OPERATION_X ? x : y, count * sizeof *x);
         else if (node->varies)
             reference->screen->loops[node->operation](&nodes[i], &nodes[node->operands[0]],
                                                       &nodes[node->operands[1]],
@@ -72,25 +72,42 @@ static const BallBlock *screen(Reference *reference, const double *x, size_t cou
     return &nodes[reference->formula->count - 1];
 }
 
-/* Gives lanes one value, and says whether that settles them. */
-static bool settle_as(Reference *reference, Ball value, Truth *truth, size_t first, size_t count) {
-    fill(reference->decided, first, count, value);
-    return reference->ulp->settle(reference->format, reference->decided, truth, first, count) == 0;
+static void repeat(double *lanes, size_t first, size_t count, double value) {
+    for (size_t i = first; i < first + count; i++)
+        lanes[i] = value;
 }
 
-static Ball enclose(Reference *reference, int level, double first, double last) {
+/* Gives lanes one value, and says whether that settles them. The ball is settled in a format that
+ * is shifted as it is, so that nothing leaves double's range. */
+static bool settle_as(Reference *reference, Enclosure value, Truth *truth, size_t first,
+                      size_t count) {
+    enum { FAR = 100 };
+    Format shifted = *reference->format;
+    shifted.emin = MAX(shifted.emin - value.shift, -FAR);
+    shifted.emax = MIN(shifted.emax - value.shift, FAR);
+    ball_store(reference->decided, first, value.ball);
+    if (reference->ulp->settle(&shifted, reference->decided, truth, first, 1) > 0)
+        return false;
+    repeat(truth->want, first, count, ldexp(truth->want[first], value.shift));
+    repeat(truth->ulp, first, count, ldexp(truth->ulp[first], value.shift));
+    double *unscaled[] = {truth->nearest, truth->cell, truth->offset, truth->slack};
+    for (size_t i = 0; count > 1 && i < G_N_ELEMENTS(unscaled); i++)
+        repeat(unscaled[i], first, count, unscaled[i][first]);
+    return true;
+}
+
+static Enclosure enclose(Reference *reference, int level, double first, double last, double y) {
     reference->mpfr_calls++;
-    return exact_enclose(reference->exact, level, first, last);
+    return exact_enclose(reference->exact, level, first, last, y);
 }
 
-static bool find_flat(Reference *reference, double first, double last, Ball *value) {
-    double huge = ldexp(8, reference->format->emax + 1);
+static bool find_flat(Reference *reference, double first, double last, Enclosure *value) {
     for (int level = 0; level < 2; level++) {
-        *value = enclose(reference, level, first, last);
-        if (value->radius < EXACT_STICKY || (fabs(value->head) > huge && ball_has_sign(*value)))
+        *value = enclose(reference, level, first, last, 0);
+        if (value->ball.radius < EXACT_STICKY)
             return true;
         /* More precision helps only if rounding made the width. */
-        if (!(value->radius < 0x1p-100 * fabs(value->head)))
+        if (!(value->ball.radius < 0x1p-100 * fabs(value->ball.head)))
             break;
     }
     return false;
@@ -110,63 +127,75 @@ static const Binade *binade_of(Reference *reference, double x) {
     return binade;
 }
 
-static bool decide_point(Reference *reference, double x, Truth *truth, size_t lane) {
-    Ball value = {0};
-    for (int level = 0; level < EXACT_LEVELS; level++) {
-        value = enclose(reference, level, x, x);
-        if (settle_as(reference, value, truth, lane, 1))
+static bool decide_point(Reference *reference, double x, double y, Truth *truth, size_t lane,
+                         bool sharply) {
+    const double top = power_of_two(reference->format->precision);
+    Enclosure value = {0};
+    for (int level = 0; level < EXACT_LEVELS && !value.indeterminate; level++) {
+        value = enclose(reference, level, x, x, y);
+        if (settle_as(reference, value, truth, lane, 1) &&
+            !(sharply && truth_hugs_binade(truth, lane, top)))
             return true;
     }
-    /* A value that stays on a grid point at the cap, as log(exp(x)) does, is taken to be there,
-     * unless that would decide a rounding tie or the sign of a zero. */
-    if (ball_reach(value) < EXACT_STICKY && value.head != 0 &&
-        settle_as(reference, (Ball){value.head, 0, 0}, truth, lane, 1) &&
-        fabs(truth->offset[lane]) != 0.5)
+    /* A value that stays on a double at the cap, as log(exp(x)) does, is taken to be there, unless
+     * that would decide a rounding tie or the sign of a zero. */
+    bool stays = ball_reach(value.ball) < EXACT_STICKY && value.ball.head != 0;
+    value.ball.tail = value.ball.radius = 0;
+    if (stays && settle_as(reference, value, truth, lane, 1) && fabs(truth->offset[lane]) != 0.5)
         return true;
     truth->want[lane] = NAN;
     truth->slack[lane] = BALL_UNKNOWN;
     return false;
 }
 
-/* Settles what is left in lanes [first, end), and returns the number that stay undecided. */
-static size_t decide(Reference *reference, const double *x, Truth *truth, size_t first,
-                     size_t end) {
-    while (first < end && truth_is_settled(truth, first))
-        first++;
-    size_t run = 0;
-    while (first + run < end && !truth_is_settled(truth, first + run))
-        run++;
-    if (run == 0)
-        return 0;
-
-    size_t undecided = 0;
-    Ball value;
-    if (run < MIN_RUN) {
-        for (size_t lane = first; lane < first + run; lane++)
-            undecided += !decide_point(reference, x[lane], truth, lane);
-    } else if (!find_flat(reference, x[first], x[first + run - 1], &value) ||
-               !settle_as(reference, value, truth, first, run)) {
-        undecided += decide(reference, x, truth, first, first + run / 2);
-        undecided += decide(reference, x, truth, first + run / 2, first + run);
+/* Settles a run of unsettled lanes, and returns the number that stay undecided. */
+static size_t decide(Reference *reference, const double *x, const double *y, Truth *truth,
+                     size_t first, size_t count) {
+    Enclosure value;
+    if (count >= MIN_RUN && !reference->formula->uses_y) {
+        if (find_flat(reference, x[first], x[first + count - 1], &value) &&
+            settle_as(reference, value, truth, first, count))
+            return 0;
+        /* Halving finds the edge of a flat stretch. Where values are in range, there is none. */
+        if (!(value.ball.radius < BALL_UNKNOWN) || value.shift == reference->format->emin)
+            return decide(reference, x, y, truth, first, count / 2) +
+                   decide(reference, x, y, truth, first + count / 2, count - count / 2);
     }
-    return undecided + decide(reference, x, truth, first + run, end);
+    size_t undecided = 0;
+    for (size_t lane = first; lane < first + count; lane++)
+        undecided += !decide_point(reference, x[lane], y[lane], truth, lane, false);
+    return undecided;
 }
 
-size_t reference_evaluate(Reference *reference, const double *x, size_t count, Truth *truth) {
-    if (count >= MIN_RUN) {
+size_t reference_evaluate(Reference *reference, const double *x, const double *y, size_t count,
+                          Truth *truth) {
+    if (count >= MIN_RUN && !reference->formula->uses_y) {
         const Binade *binade = binade_of(reference, x[0]);
         if (binade->state == BINADE_FLAT && settle_as(reference, binade->value, truth, 0, count))
             return 0;
     }
-    const BallBlock *screened = screen(reference, x, count);
+    const BallBlock *screened = screen(reference, x, y, count);
     if (reference->ulp->settle(reference->format, screened, truth, 0, count) == 0)
         return 0;
-    return decide(reference, x, truth, 0, count);
+    size_t undecided = 0;
+    for (size_t first = 0; first < count; first++) {
+        size_t run = 0;
+        while (first + run < count && !truth_is_settled(truth, first + run))
+            run++;
+        undecided += run > 0 ? decide(reference, x, y, truth, first, run) : 0;
+        first += run;
+    }
+    return undecided;
 }
 
-double reference_error(Reference *reference, double x, double got, double scale) {
+void reference_sharpen(Reference *reference, double x, double y, Truth *truth, size_t lane) {
+    if (!decide_point(reference, x, y, truth, lane, true))
+        decide_point(reference, x, y, truth, lane, false);
+}
+
+ExactError reference_error(Reference *reference, double x, double y, double got) {
     reference->mpfr_calls++;
-    return exact_error(reference->exact, x, got, scale);
+    return exact_error(reference->exact, x, y, got);
 }
 
 uint64_t reference_mpfr_calls(const Reference *reference) {

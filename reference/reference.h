@@ -5,7 +5,7 @@
  * The rest go to MPFR one by one. The answer never depends on which way it was found. */
 #pragma once
 
-#include "reference/formula.h"
+#include "reference/exact.h"
 #include "reference/ulp.h"
 
 /* For use by one thread. */
@@ -16,12 +16,17 @@ void reference_free(Reference *reference);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reference, reference_free)
 
-/* `x` holds 1 to BLOCK inputs: all NaN, or ascending within one binade of one sign. Returns the
- * number of undecided inputs, whose lanes are left unsettled with a `want` of NaN. */
-size_t reference_evaluate(Reference *reference, const double *x, size_t count, Truth *truth);
+/* `x` holds 1 to BLOCK inputs: all NaN, or ascending within one binade of one sign. `y` holds the
+ * second arguments, in any order. Returns the number of undecided inputs, whose lanes are left
+ * unsettled with a `want` of NaN. */
+size_t reference_evaluate(Reference *reference, const double *x, const double *y, size_t count,
+                          Truth *truth);
 
-/* |got - exact| * scale, as error_rounded gives it, from MPFR. */
-double reference_error(Reference *reference, double x, double got, double scale);
+/* Finds the true ULP of a lane for which truth_hugs_binade holds. */
+void reference_sharpen(Reference *reference, double x, double y, Truth *truth, size_t lane);
+
+/* One error, from MPFR. */
+ExactError reference_error(Reference *reference, double x, double y, double got);
 
 /* How many times MPFR has evaluated the formula. */
 uint64_t reference_mpfr_calls(const Reference *reference);

@@ -1,21 +1,25 @@
 #include "reference/screen.h"
 
+#include <float.h>
 #include <sleef.h>
 
 #if defined(__AVX512F__)
 #define WIDTH 8
-#define SLEEF(name) Sleef_##name##d8_u10avx512f
+#define SLEEF_AT(name, accuracy) Sleef_##name##d8_##accuracy##avx512f
 #elif defined(__AVX2__)
 #define WIDTH 4
-#define SLEEF(name) Sleef_##name##d4_u10avx2
+#define SLEEF_AT(name, accuracy) Sleef_##name##d4_##accuracy##avx2
 #else
 #define WIDTH 2
-#define SLEEF(name) Sleef_##name##d2_u10
+#define SLEEF_AT(name, accuracy) Sleef_##name##d2_##accuracy
 #endif
+#define SLEEF(name) SLEEF_AT(name, u10)
 
 typedef double Vector __attribute__((vector_size(8 * WIDTH)));
 typedef double UnalignedVector __attribute__((vector_size(8 * WIDTH), aligned(8)));
 typedef __typeof__(SLEEF(exp)) Library;
+
+typedef __typeof__(SLEEF(pow)) BinaryLibrary;
 
 /* SLEEF's u10 functions are documented to 1 ULP. This allows them at least 2. */
 #define LIBRARY_ERROR 0x1p-51
@@ -27,6 +31,13 @@ typedef __typeof__(SLEEF(exp)) Library;
 static void map(Library *function, double *results, const double *values, size_t count) {
     for (size_t i = 0; i < count; i += WIDTH)
         *(UnalignedVector *)&results[i] = function(*(const UnalignedVector *)&values[i]);
+}
+
+static void map_two(BinaryLibrary *function, double *results, const double *a, const double *b,
+                    size_t count) {
+    for (size_t i = 0; i < count; i += WIDTH)
+        *(UnalignedVector *)&results[i] =
+            function(*(const UnalignedVector *)&a[i], *(const UnalignedVector *)&b[i]);
 }
 
 #define SCREEN_LOOP(name)                                                                          \
@@ -90,6 +101,16 @@ typedef struct {
 static const Series exp_series = {false, {1, 1. / 2, 1. / 6, 1. / 24, 1. / 120, 1. / 720}};
 static const Series cos_series = {false, {0, -1. / 2, 0, 1. / 24, 0, -1. / 720}};
 static const Series sin_series = {true, {0, 0, -1. / 6, 0, 1. / 120, 0, -1. / 5040}};
+static const Series tan_series = {true, {0, 0, 1. / 3, 0, 2. / 15, 0, 17. / 315}};
+static const Series asin_series = {true, {0, 0, 1. / 6, 0, 3. / 40, 0, 15. / 336}};
+static const Series atan_series = {true, {0, 0, -1. / 3, 0, 1. / 5, 0, -1. / 7}};
+static const Series sinh_series = {true, {0, 0, 1. / 6, 0, 1. / 120, 0, 1. / 5040}};
+static const Series cosh_series = {false, {0, 1. / 2, 0, 1. / 24, 0, 1. / 720}};
+static const Series asinh_series = {true, {0, 0, -1. / 6, 0, 3. / 40, 0, -15. / 336}};
+static const Series atanh_series = {true, {0, 0, 1. / 3, 0, 1. / 5, 0, 1. / 7}};
+static const Series expm1_series = {true,
+                                    {0, 1. / 2, 1. / 6, 1. / 24, 1. / 120, 1. / 720, 1. / 5040}};
+static const Series log1p_series = {true, {0, -1. / 2, 1. / 3, -1. / 4, 1. / 5, -1. / 6, 1. / 7}};
 static const Series tanh_series = {true, {0, 0, -1. / 3, 0, 2. / 15, 0, -17. / 315}};
 
 static inline bool in_series(Ball x) {
@@ -185,20 +206,143 @@ SCREEN_LOOP(general_tanh) {
     }
 }
 
-SCREEN_LOOP(exponential) {
-    with_series(&exp_series, general_exp, result, a, count);
+/* For a function that is monotonic around each argument. Unless the arguments are plain doubles, it
+ * is evaluated at both ends of each ball. A pole or a turning point inside shows as a lack of
+ * order. */
+static void monotonic(Library *function, double error, BallBlock *restrict result,
+                      const BallBlock *a, size_t count) {
+    _Alignas(64) double below[BLOCK] = {0};
+    _Alignas(64) double above[BLOCK] = {0};
+    size_t plain = 0;
+    for (size_t i = 0; i < count; i++) {
+        Ball x = ball_load(a, i);
+        double reach = ball_reach(x) == 0 ? 0 : ball_reach(x) + 2 * BALL_EPSILON * fabs(x.head);
+        below[i] = x.head - reach;
+        above[i] = x.head + reach;
+        plain += reach == 0;
+    }
+    map(function, result->head, a->head, count);
+    if (plain < count) {
+        map(function, below, below, count);
+        map(function, above, above, count);
+    }
+    const double *low = plain < count ? below : result->head;
+    const double *high = plain < count ? above : result->head;
+    for (size_t i = 0; i < count; i++) {
+        Ball x = ball_load(a, i);
+        double y = result->head[i];
+        double spread = fabs(high[i] - y) + fabs(y - low[i]);
+        double noise = error * (fabs(y) + spread) + BALL_UNDERFLOW;
+        bool ordered = spread <= fabs(high[i] - low[i]) + 4 * noise;
+        bool narrow = (ball_reach(x) < MAX_REACH) | (spread < BALL_UNDERFLOW);
+        ball_store(result, i, only_if(ordered & narrow, ball_make(y, 0, spread + noise)));
+    }
 }
 
-SCREEN_LOOP(sine) {
-    with_series(&sin_series, general_sin, result, a, count);
+#define MONOTONIC(name, function, error)                                                           \
+    SCREEN_LOOP(name) {                                                                            \
+        monotonic(function, error, result, a, count);                                              \
+    }
+
+#define WITH_SERIES(name, function)                                                                \
+    SCREEN_LOOP(name) {                                                                            \
+        with_series(&function##_series, general_##function, result, a, count);                     \
+    }
+
+#define MONOTONIC_WITH_SERIES(function)                                                            \
+    MONOTONIC(general_##function, SLEEF(function), LIBRARY_ERROR)                                  \
+    WITH_SERIES(screen_##function, function)
+
+WITH_SERIES(exponential, exp)
+WITH_SERIES(screen_sin, sin)
+WITH_SERIES(screen_cos, cos)
+WITH_SERIES(screen_tanh, tanh)
+MONOTONIC_WITH_SERIES(tan)
+MONOTONIC_WITH_SERIES(asin)
+MONOTONIC_WITH_SERIES(atan)
+MONOTONIC_WITH_SERIES(sinh)
+MONOTONIC_WITH_SERIES(cosh)
+MONOTONIC_WITH_SERIES(asinh)
+MONOTONIC_WITH_SERIES(atanh)
+MONOTONIC_WITH_SERIES(expm1)
+MONOTONIC_WITH_SERIES(log1p)
+MONOTONIC(screen_cbrt, SLEEF(cbrt), LIBRARY_ERROR)
+MONOTONIC(screen_exp2, SLEEF(exp2), LIBRARY_ERROR)
+MONOTONIC(screen_exp10, SLEEF(exp10), LIBRARY_ERROR)
+MONOTONIC(screen_log2, SLEEF(log2), LIBRARY_ERROR)
+MONOTONIC(screen_log10, SLEEF(log10), LIBRARY_ERROR)
+MONOTONIC(screen_acos, SLEEF(acos), LIBRARY_ERROR)
+MONOTONIC(screen_acosh, SLEEF(acosh), LIBRARY_ERROR)
+MONOTONIC(general_erf, SLEEF(erf), LIBRARY_ERROR)
+MONOTONIC(general_erfc, SLEEF_AT(erfc, u15), 1.5 * LIBRARY_ERROR)
+
+static bool all_between(const BallBlock *a, size_t count, double low, double high) {
+    size_t inside = 0;
+    for (size_t i = 0; i < count; i++)
+        inside += (a->head[i] > low) & (a->head[i] < high);
+    return inside == count;
 }
 
-SCREEN_LOOP(cosine) {
-    with_series(&cos_series, general_cos, result, a, count);
+/* constant + factor * function(sign * a), which keeps the value's distance from the constant. */
+static void offset_from(double constant, double factor, ScreenLoop function, double sign,
+                        BallBlock *restrict result, const BallBlock *a, size_t count) {
+    BallBlock argument = {0};
+    for (size_t i = 0; i < count; i++)
+        ball_store(&argument, i,
+                   ball_choose(sign < 0, ball_negate(ball_load(a, i)), ball_load(a, i)));
+    function(result, &argument, &argument, &argument, count);
+    for (size_t i = 0; i < count; i++) {
+        Ball value = ball_load(result, i);
+        ball_store(
+            result, i,
+            ball_add((Ball){constant, 0, 0}, ball_choose(factor < 0, ball_negate(value), value)));
+    }
 }
 
-SCREEN_LOOP(hyperbolic_tangent) {
-    with_series(&tanh_series, general_tanh, result, a, count);
+SCREEN_LOOP(screen_erf) {
+    double sign = copysign(1, a->head[0]);
+    if (all_between(a, count, sign < 0 ? -DBL_MAX : 1, sign < 0 ? -1 : DBL_MAX))
+        offset_from(sign, -sign, general_erfc, sign, result, a, count);
+    else
+        general_erf(result, a, a, a, count);
+}
+
+SCREEN_LOOP(screen_erfc) {
+    if (all_between(a, count, -0.25, 0.25))
+        offset_from(1, -1, general_erf, 1, result, a, count);
+    else if (all_between(a, count, -DBL_MAX, 0))
+        offset_from(2, -1, general_erfc, -1, result, a, count);
+    else
+        general_erfc(result, a, a, a, count);
+}
+
+/* For plain operands whose squares and quotients stay well within double's range. */
+static void of_plain(BinaryLibrary *function, double error, BallBlock *restrict result,
+                     const BallBlock *a, const BallBlock *b, size_t count) {
+    map_two(function, result->head, a->head, b->head, count);
+    for (size_t i = 0; i < count; i++) {
+        double y = result->head[i];
+        bool plain = ball_reach(ball_load(a, i)) + ball_reach(ball_load(b, i)) == 0;
+        bool moderate = (greater(fabs(a->head[i]), fabs(b->head[i])) < 0x1p450) &
+                        (lesser(fabs(a->head[i]), fabs(b->head[i])) > 0x1p-450);
+        ball_store(result, i, only_if(plain & moderate, ball_make(y, 0, fabs(y) * error)));
+    }
+}
+
+SCREEN_LOOP(screen_atan2) {
+    of_plain(SLEEF(atan2), LIBRARY_ERROR, result, a, b, count);
+}
+
+SCREEN_LOOP(screen_hypot) {
+    of_plain(SLEEF_AT(hypot, u05), LIBRARY_ERROR, result, a, b, count);
+}
+
+/* The C library's fmod is exact. */
+SCREEN_LOOP(screen_fmod) {
+    for (size_t i = 0; i < count; i++) {
+        bool plain = ball_reach(ball_load(a, i)) + ball_reach(ball_load(b, i)) == 0;
+        ball_store(result, i, only_if(plain, (Ball){fmod(a->head[i], b->head[i]), 0, 0}));
+    }
 }
 
 /* log(head + d) = log(head) + d/head, to within (d/head)^2. */
@@ -258,15 +402,14 @@ static void integer_power(BallBlock *restrict result, const BallBlock *base, int
 static void real_power(BallBlock *restrict result, const BallBlock *a, const BallBlock *b,
                        size_t count) {
     double direct[BLOCK];
-    for (size_t i = 0; i < count; i += WIDTH)
-        *(UnalignedVector *)&direct[i] = SLEEF(pow)(*(const UnalignedVector *)&a->head[i],
-                                                    *(const UnalignedVector *)&b->head[i]);
+    map_two(SLEEF(pow), direct, a->head, b->head, count);
     double indirect = 0;
     for (size_t i = 0; i < count; i++) {
         bool plain = ball_reach(ball_load(a, i)) + ball_reach(ball_load(b, i)) == 0;
         bool usable = plain & (fabs(direct[i] - 1) > SERIES_LIMIT);
         Ball y = ball_make(direct[i], 0, fabs(direct[i]) * LIBRARY_ERROR + BALL_UNDERFLOW);
-        ball_store(result, i, only_if(usable, y));
+        bool no_value = plain & (direct[i] != direct[i]);
+        ball_store(result, i, ball_choose(no_value, (Ball){NAN, 0, 0}, only_if(usable, y)));
         indirect = usable ? indirect : 1;
     }
     if (indirect == 0)
@@ -314,7 +457,28 @@ const ScreenLoops ISA_NAME(screen_loops) = {{
     [OPERATION_SQRT] = square_root,
     [OPERATION_EXP] = exponential,
     [OPERATION_LOG] = logarithm,
-    [OPERATION_SIN] = sine,
-    [OPERATION_COS] = cosine,
-    [OPERATION_TANH] = hyperbolic_tangent,
+    [OPERATION_CBRT] = screen_cbrt,
+    [OPERATION_EXP2] = screen_exp2,
+    [OPERATION_EXP10] = screen_exp10,
+    [OPERATION_EXPM1] = screen_expm1,
+    [OPERATION_LOG2] = screen_log2,
+    [OPERATION_LOG10] = screen_log10,
+    [OPERATION_LOG1P] = screen_log1p,
+    [OPERATION_TAN] = screen_tan,
+    [OPERATION_ASIN] = screen_asin,
+    [OPERATION_ACOS] = screen_acos,
+    [OPERATION_ATAN] = screen_atan,
+    [OPERATION_SINH] = screen_sinh,
+    [OPERATION_COSH] = screen_cosh,
+    [OPERATION_ASINH] = screen_asinh,
+    [OPERATION_ACOSH] = screen_acosh,
+    [OPERATION_ATANH] = screen_atanh,
+    [OPERATION_ERF] = screen_erf,
+    [OPERATION_ERFC] = screen_erfc,
+    [OPERATION_SIN] = screen_sin,
+    [OPERATION_COS] = screen_cos,
+    [OPERATION_TANH] = screen_tanh,
+    [OPERATION_ATAN2] = screen_atan2,
+    [OPERATION_HYPOT] = screen_hypot,
+    [OPERATION_FMOD] = screen_fmod,
 }};

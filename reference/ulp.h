@@ -4,19 +4,24 @@
 #include "reference/ball.h"
 #include "reference/format.h"
 
-/* Exact values are located on a grid of this many points to the ULP. */
-#define ULP_GRID 2048.0
+#include <float.h>
 
-/* The truth about a block of inputs.
+/* The mean, the histogram and the regions take errors to this fraction of an ULP. */
+#define ERROR_RESOLUTION 0x1p-10
+
+/* The truth about a block of inputs. The exact value is (nearest + offset) * ulp, to within
+ * `slack`.
  *
- * `want`, `scale` and `position` are exact, whichever tier found them, and all counts come from
- * them. `offset` is finer but approximate; it only nominates candidates for the maxima. */
+ * `want`, `nearest` and `cell` are exact, whichever tier found them, and all counts come from them.
+ * A value may hug a power of two on an unknown side. It is then given the ULP of the lower binade,
+ * which is of no account as long as the result under test is `want`. */
 typedef struct {
-    double want[BLOCK];     /* the exact value, rounded once into the format */
-    double scale[BLOCK];    /* 1 / ULP of the exact value */
-    double position[BLOCK]; /* exact * scale if that is on the grid, else the middle of its cell */
-    double offset[BLOCK];   /* exact * scale - rint(position), to within `slack` */
-    double slack[BLOCK];    /* infinite if the lane is not settled */
+    double want[BLOCK];    /* the exact value, rounded once into the format */
+    double ulp[BLOCK];     /* of the exact value */
+    double nearest[BLOCK]; /* want / ulp, before overflow; infinite if far beyond that */
+    double cell[BLOCK];    /* `offset` to ERROR_RESOLUTION, kept short of 1/2 unless it is a tie */
+    double offset[BLOCK];
+    double slack[BLOCK]; /* infinite if the lane is not settled */
 } Truth;
 
 typedef struct {
@@ -31,13 +36,25 @@ static inline bool truth_is_settled(const Truth *truth, size_t lane) {
     return truth->slack[lane] < BALL_UNKNOWN;
 }
 
-/* Errors are reported, and compared for the maximum, to 40 significant bits, and count as zero
- * below 2^-500. Without a cap, tanh(1000) against tanh(1001) could not be decided. */
+/* Whether the lane's ULP may be twice what it says. `top` is 2^precision. */
+static inline bool truth_hugs_binade(const Truth *truth, size_t lane, double top) {
+    return (fabs(truth->nearest[lane]) == top) & (fabs(truth->offset[lane]) <= truth->slack[lane]);
+}
+
+/* Errors are reported, and compared for the maximum, to 40 significant bits. Below 2^-500 ULP they
+ * count as zero: without a floor, tanh(1000) against tanh(1001) could not be decided. Above 2^1000,
+ * which only f64 reaches, they count as that. */
 enum { ERROR_BITS = 40 };
 #define ERROR_FLOOR 0x1p-500
+#define ERROR_CEILING 0x1p1000
 
-static inline double error_rounded(double error) {
+static inline double error_rounded(double ulps) {
     const uint64_t last_place = UINT64_C(1) << (53 - ERROR_BITS);
-    double rounded = bits_double((double_bits(error) + last_place / 2) & ~(last_place - 1));
-    return error < ERROR_FLOOR ? 0 : rounded;
+    uint64_t bits = double_bits(lesser(ulps, ERROR_CEILING));
+    return ulps < ERROR_FLOOR ? 0 : bits_double((bits + last_place / 2) & ~(last_place - 1));
+}
+
+/* The same error as an absolute one. */
+static inline double error_absolute(double rounded, double ulp) {
+    return lesser(rounded * ulp, DBL_MAX);
 }

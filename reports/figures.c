@@ -45,16 +45,20 @@ Figure figure_misrounded(const json_t *row) {
     return percent < 0.001 ? figure("<0.001%%") : figure("%.3g%%", percent);
 }
 
-static Figure decimal(const json_t *row, double value) {
-    return figure("%s", format_decimal(format_find(json_text(row, "dtype"), NULL), value).text);
-}
-
 Figure figure_value(const json_t *row, const json_t *value) {
-    return json_is_string(value) ? decimal(row, results_value(value)) : figure("undecided");
+    const Format *format = format_find(json_text(row, "dtype"), NULL);
+    uint64_t ordinal = 0;
+    return json_is_string(value) && format_parse(format, json_string_value(value), &ordinal, NULL)
+               ? figure("%s", format_decimal(format, ordinal).text)
+               : figure("undecided");
 }
 
 Figure figure_input(const json_t *row, const json_t *entry) {
-    return decimal(row, results_input(entry));
+    const json_t *input = json_object_get(entry, "input");
+    Figure x = figure_value(row, json_array_get(input, 0));
+    return json_array_size(input) < 2
+               ? x
+               : figure("%s, %s", x.text, figure_value(row, json_array_get(input, 1)).text);
 }
 
 Figure figure_time(double nanoseconds) {
@@ -67,7 +71,10 @@ static const char *unstable_mark(const json_t *regime) {
 }
 
 Figure figure_streaming(const json_t *row) {
-    const json_t *streaming = json_object_get(json_object_get(row, "timing"), "streaming");
+    return figure_rate(json_object_get(json_object_get(row, "timing"), "streaming"));
+}
+
+Figure figure_rate(const json_t *streaming) {
     if (!streaming)
         return figure("-");
     return figure("%s%.3g G/s %3.0f%%", unstable_mark(streaming),
@@ -76,7 +83,7 @@ Figure figure_streaming(const json_t *row) {
 }
 
 Figure figure_compute(const json_t *row) {
-    const json_t *compute = json_object_get(json_object_get(row, "timing"), "compute");
+    const json_t *compute = json_member(json_object_get(row, "timing"), "compute");
     const json_t *instructions = json_member(row, "instructions");
     const json_t *net = json_object_get(compute, "net_ns_per_element");
     /* A difference that is lost in the noise of the loop's own time has no digits to show. */
@@ -107,7 +114,7 @@ char *figure_formula(const json_t *row) {
         /* An integer parameter need not be a value of the type. */
         bool whole = number == rint(number) && fabs(number) <= 0x1p31;
         g_string_append_printf(text, ", %s = %s", name,
-                               (whole ? figure("%.0f", number) : decimal(row, number)).text);
+                               (whole ? figure("%.0f", number) : figure_value(row, value)).text);
     }
     return g_string_free(text, FALSE);
 }
@@ -119,24 +126,49 @@ char *figure_fault_count(const json_t *fault) {
                : g_strdup_printf("%s input%s", figure_count(count).text, count == 1 ? "" : "s");
 }
 
-char *figure_fault_ranges(const json_t *row, const json_t *fault) {
-    GString *text = g_string_new(NULL);
-    const json_t *ranges = json_object_get(fault, "ranges");
+static void add_ranges(GString *text, const json_t *row, const json_t *ranges,
+                       const json_t *scattered) {
     for (size_t i = 0; i < json_array_size(ranges); i++) {
         Figure low = figure_value(row, json_array_get(json_array_get(ranges, i), 0));
         Figure high = figure_value(row, json_array_get(json_array_get(ranges, i), 1));
-        bool scattered = json_is_true(json_array_get(json_object_get(fault, "scattered"), i));
         g_string_append_printf(text, "%s%s", i > 0 ? ", " : "", low.text);
         if (!g_str_equal(low.text, high.text))
-            g_string_append_printf(text, ":%s%s", high.text, scattered ? " (scattered)" : "");
+            g_string_append_printf(text, ":%s%s", high.text,
+                                   json_is_true(json_array_get(scattered, i)) ? " (scattered)"
+                                                                              : "");
     }
+}
+
+char *figure_fault_ranges(const json_t *row, const json_t *fault) {
+    const json_t *of_y = json_object_get(fault, "ranges_y");
+    GString *text = g_string_new(of_y ? "some x in " : "");
+    add_ranges(text, row, json_object_get(fault, "ranges"),
+               of_y ? NULL : json_object_get(fault, "scattered"));
+    add_ranges(g_string_append(text, of_y ? " with some y in " : ""), row, of_y, NULL);
     return g_string_free(text, FALSE);
 }
 
 char *figure_case(const json_t *row, const json_t *entry) {
-    return g_strdup_printf("x = %s gave %s, want %s", figure_input(row, entry).text,
+    return g_strdup_printf("%s = %s gave %s, want %s",
+                           json_array_size(json_object_get(entry, "input")) < 2 ? "x" : "x, y",
+                           figure_input(row, entry).text,
                            figure_value(row, json_object_get(entry, "got")).text,
                            figure_value(row, json_object_get(entry, "want")).text);
+}
+
+char *figure_bound(const json_t *row, const json_t *bound) {
+    GString *text = g_string_new(NULL);
+    double measured = json_number(bound, "measured");
+    bool steps = g_str_equal(json_text(bound, "unit"), "steps");
+    g_string_printf(
+        text, "documented %s%s; measured %s", steps ? "steps " : "", json_text(bound, "documented"),
+        (steps || measured == 0 ? figure("%.0f", measured) : figure("2^%.2f", log2(measured)))
+            .text);
+    if (!json_flag(bound, "holds")) {
+        g_autofree char *example = figure_case(row, json_object_get(bound, "example"));
+        g_string_append_printf(text, "; EXCEEDED, as where %s", example);
+    }
+    return g_string_free(text, FALSE);
 }
 
 static const char *text_or_unknown(const json_t *object, const char *key) {

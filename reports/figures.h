@@ -4,7 +4,7 @@
 #include "base/json.h"
 
 typedef struct {
-    char text[48];
+    char text[64];
 } Figure;
 
 /* With commas between thousands. */
@@ -28,6 +28,9 @@ Figure figure_time(double nanoseconds);
 /* Elements per second and the share of copy bandwidth; "-" without a timing. */
 Figure figure_streaming(const json_t *row);
 
+/* The same for one entry of a timing. */
+Figure figure_rate(const json_t *streaming);
+
 /* The net compute-bound time, or else the count of instructions. */
 Figure figure_compute(const json_t *row);
 
@@ -42,6 +45,9 @@ char *figure_fault_ranges(const json_t *row, const json_t *fault);
 
 /* "x = 1 gave 2, want 3". */
 char *figure_case(const json_t *row, const json_t *entry);
+
+/* One clause of a documented bound, beside what was measured. */
+char *figure_bound(const json_t *row, const json_t *bound);
 
 /* Where the CUDA variants ran, or NULL if there were none. */
 char *figure_target(const json_t *environment);

@@ -69,6 +69,14 @@ static void add_members(Page *page, json_t *object, const char *prefix) {
     }
 }
 
+static bool exceeds_bound(const json_t *row) {
+    const json_t *bounds = json_object_get(row, "bounds");
+    bool exceeds = false;
+    for (size_t i = 0; i < json_array_size(bounds); i++)
+        exceeds |= !json_flag(json_array_get(bounds, i), "holds");
+    return exceeds;
+}
+
 static void add_summary(Page *page, const json_t *groups) {
     begin_table(page, "summary",
                 (const char *const[]){"Op", "Variant", "Evidence", "Max ULP", "Normal ULP",
@@ -79,8 +87,11 @@ static void add_summary(Page *page, const json_t *groups) {
             const json_t *row = json_array_get(rows, j);
             const json_t *faults = json_object_get(row, "faults");
             if (j == 0)
-                add(page, "<tr class=first><th rowspan=%zu><a href='#op%zu'>%s</a>",
-                    json_array_size(rows), page->sections + i, json_text(row, "op"));
+                add(page,
+                    "<tr class=first><th rowspan=%zu><a href='#op%zu'>%s</a> <span "
+                    "class=note>%s</span>",
+                    json_array_size(rows), page->sections + i, json_text(row, "op"),
+                    json_text(row, "dtype"));
             else
                 add(page, "<tr>");
             add_variant_cells(page, row);
@@ -91,6 +102,8 @@ static void add_summary(Page *page, const json_t *groups) {
             for (size_t k = 0; k < json_array_size(faults); k++)
                 add(page, "<span class=fault>%s</span> ",
                     json_text(json_array_get(faults, k), "kind"));
+            if (exceeds_bound(row))
+                add(page, "<span class=fault>over documented bound</span> ");
             if (json_text(row, "same_as"))
                 add(page, "<span class=note>same code as %s</span>", json_text(row, "same_as"));
             add(page, "\n");
@@ -122,7 +135,8 @@ static void add_costs(Page *page, const json_t *groups) {
 static void add_accuracy(Page *page, const json_t *rows) {
     begin_table(page, "accuracy",
                 (const char *const[]){"Variant", "Evidence", "Max ULP", "Normal ULP", "Max steps",
-                                      "Max absolute", "Mean ULP", "Worst case", NULL});
+                                      "Max absolute", "Mean ULP",
+                                      "Worst case, and documented bound", NULL});
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
         const json_t *worst = json_member(row, "worst");
@@ -134,8 +148,13 @@ static void add_accuracy(Page *page, const json_t *rows) {
         add_maximum(page, row, "max_ulp_normal");
         add_maximum(page, row, "max_steps");
         add_maximum(page, row, "max_abs");
-        add(page, "<td class=number>%s<td>%s\n",
+        add(page, "<td class=number>%s<td class=wraps>%s\n",
             figure_number(json_object_get(row, "mean_ulp"), 3).text, text);
+        const json_t *bounds = json_object_get(row, "bounds");
+        for (size_t j = 0; j < json_array_size(bounds); j++) {
+            g_autofree char *bound = figure_bound(row, json_array_get(bounds, j));
+            add(page, "<div class=note>%s</div>", bound);
+        }
     }
     end_table(page);
 }
@@ -153,8 +172,8 @@ static void add_faults(Page *page, const json_t *rows) {
             if (!any) {
                 add(page, "<h4>Faults</h4>");
                 begin_table(page, "",
-                            (const char *const[]){"Variant", "Evidence", "Kind", "Count",
-                                                  "Ranges of x", "Example", NULL});
+                            (const char *const[]){"Variant", "Evidence", "Kind", "Count", "Ranges",
+                                                  "Example", NULL});
             }
             any = true;
             add(page, "<tr>");
@@ -172,7 +191,7 @@ static void add_points(Page *page, const json_t *rows) {
     const json_t *points = json_object_get(first, "points");
     if (json_array_size(points) == 0)
         return;
-    add(page, "<h4>%s</h4><div class=scroll><table><thead><tr><th>x<th>Want",
+    add(page, "<h4>%s</h4><div class=scroll><table><thead><tr><th>Input<th>Want",
         json_flag(first, "listed") ? "Given inputs" : "Special values");
     for (size_t i = 0; i < json_array_size(rows); i++) {
         add(page, "<th>");
@@ -206,12 +225,20 @@ static void add_time(Page *page, const json_t *estimate) {
 
 static void add_cost(Page *page, const json_t *row) {
     const json_t *streaming = json_object_get(json_object_get(row, "timing"), "streaming");
-    const json_t *compute = json_object_get(json_object_get(row, "timing"), "compute");
+    const json_t *compute = json_member(json_object_get(row, "timing"), "compute");
     if (streaming) {
         add(page, "streaming ");
         add_time(page, json_object_get(streaming, "ns_per_element"));
-        add(page, ", %.3g of %.3g GB/s<br>compute-bound ", json_number(streaming, "gb_per_second"),
+        add(page, ", %.3g of %.3g GB/s", json_number(streaming, "gb_per_second"),
             json_number(streaming, "copy_gb_per_second"));
+    }
+    const json_t *layouts = json_object_get(json_object_get(row, "timing"), "by_layout");
+    for (size_t i = 1; json_text(json_array_get(layouts, i), "layout"); i++) {
+        add(page, "<br>%s ", json_text(json_array_get(layouts, i), "layout"));
+        add_time(page, json_object_get(json_array_get(layouts, i), "ns_per_element"));
+    }
+    if (compute) {
+        add(page, "<br>compute-bound ");
         add_time(page, json_object_get(compute, "ns_per_element"));
         add(page, ", of which the loop %s",
             figure_time(json_number(json_object_get(compute, "loop_ns_per_element"), "median"))
@@ -263,6 +290,7 @@ static void add_op(Page *page, const json_t *rows) {
         page, plots_error_by_input(&page->plots, rows),
         "Largest error by input. Strips at the top mark faults; in a gap, no result is finite.");
     add_figure(page, plots_histogram(&page->plots, rows), "Inputs by the size of their error.");
+    add_figure(page, plots_by_size(&page->plots, rows), "Throughput by size, with 95% intervals.");
     add(page, "</div>\n");
     add_faults(page, rows);
     add_points(page, rows);

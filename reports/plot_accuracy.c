@@ -6,21 +6,13 @@
 
 #include <math.h>
 
-/* One clause of a plot command, whose data follows the command. */
-static void add_series(Plots *plots, const json_t *row, bool first, const char *style) {
-    PLOTS_ADD(plots, "%s '-' with %s lc '%s' title ", first ? "plot" : ",", style,
-              plots_colour(json_text(row, "variant")));
-    g_autofree char *title =
-        g_strdup_printf("%s (%s)", json_text(row, "variant"), json_text(row, "evidence"));
-    plots_quote(plots, title);
-}
-
 /* The rows that are worth a line: those of distinct code that have errors to show. */
 static json_t *drawable(const json_t *rows) {
     json_t *chosen = json_array();
     for (size_t i = 0; i < json_array_size(rows); i++) {
         json_t *row = json_array_get(rows, i);
-        if (!json_text(row, "same_as") && json_member(row, "max_ulp"))
+        if (!json_text(row, "same_as") && json_member(row, "max_ulp") &&
+            json_array_size(json_object_get(row, "regions")) > 0)
             json_array_append(chosen, row);
     }
     return chosen;
@@ -29,6 +21,7 @@ static json_t *drawable(const json_t *rows) {
 /* The x axis is the ordinal, which makes it a signed logarithmic one that includes zero. */
 typedef struct {
     const Format *format;
+    uint64_t origin; /* so that a narrow range of f64 keeps its places apart */
     double low, high;
     double largest_error;
 } Axes;
@@ -36,11 +29,14 @@ typedef struct {
 static const double lowest_error = 1e-3, highest_error = 1e8;
 
 static double place(const Axes *axes, double value) {
-    return (double)format_ordinal(axes->format, value);
+    return (double)((__int128)format_ordinal(axes->format, value) - axes->origin);
 }
 
 static Axes measure_axes(const json_t *rows) {
-    Axes axes = {format_find(json_text(json_array_get(rows, 0), "dtype"), NULL), INFINITY, 0, 1};
+    Axes axes = {format_find(json_text(json_array_get(rows, 0), "dtype"), NULL), 0, INFINITY, 0, 1};
+    const json_t *lowest = json_array_get(json_object_get(json_array_get(rows, 0), "regions"), 0);
+    if (lowest)
+        axes.origin = format_ordinal(axes.format, results_value(json_object_get(lowest, "from")));
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *regions = json_object_get(json_array_get(rows, i), "regions");
         for (size_t j = 0; j < json_array_size(regions); j++) {
@@ -59,16 +55,20 @@ static Axes measure_axes(const json_t *rows) {
 
 /* Round numbers if the axis spans many decades, and else evenly spaced ones. */
 static void add_input_tics(Plots *plots, const Axes *axes) {
-    static const double round[] = {-1e30, -1e15, -1, -1e-15, -1e-30, 0,
-                                   1e-30, 1e-15, 1,  1e15,   1e30};
+    static const double round[] = {-1e30, -1e15, -1, -1e-15, 0, 1e-15, 1, 1e15, 1e30};
     enum { EVEN_TICS = 5 };
-    bool wide = axes->high - axes->low > place(axes, 1e30) - place(axes, 1e-15);
+    /* The list suits f32, and is stretched to other formats' exponents. */
+    double power = axes->format->emax > 127 ? 8 : axes->format->emax < 127 ? 2.0 / 15 : 1;
+    bool wide =
+        axes->high - axes->low > place(axes, pow(1e30, power)) - place(axes, pow(1e-15, power));
     PLOTS_ADD(plots, "set xtics font ',11' (");
     for (size_t i = 0; i < (wide ? G_N_ELEMENTS(round) : EVEN_TICS); i++) {
-        double at = wide ? place(axes, round[i])
+        double value = wide ? copysign(pow(fabs(round[i]), power), round[i]) : 0;
+        double at = wide ? place(axes, value)
                          : axes->low + (axes->high - 1 - axes->low) * (double)i / (EVEN_TICS - 1);
         PLOTS_ADD(plots, "%s'%.*g' %.0f", i > 0 ? ", " : "", axes->high - axes->low < 1e6 ? 9 : 4,
-                  wide ? round[i] : format_value(axes->format, (uint64_t)at), at);
+                  wide ? value : format_value(axes->format, axes->origin + (uint64_t)fmax(at, 0)),
+                  at);
     }
     PLOTS_ADD(plots, ")\n");
 }
@@ -116,21 +116,22 @@ const char *plots_error_by_input(Plots *plots, const json_t *rows) {
     /* Later lines are thinner, so that equal errors leave every colour visible. */
     for (size_t i = 0; i < count; i++) {
         g_autofree char *style = g_strdup_printf("lines lw %g", 1 + 1.2 * (double)(count - 1 - i));
-        add_series(plots, json_array_get(chosen, i), i == 0, style);
+        plots_series(plots, json_array_get(chosen, i), i == 0, style);
     }
     PLOTS_ADD(plots, "\n");
     for (size_t i = 0; i < count; i++) {
         const json_t *regions = json_object_get(json_array_get(chosen, i), "regions");
         double end = axes.low;
         /* gnuplot refuses a series without points, and leaves out one that is off the plot. */
-        PLOTS_ADD(plots, "-1 1\n\n");
+        PLOTS_ADD(plots, "-1e30 1\n\n");
         for (size_t j = 0; j < json_array_size(regions); j++) {
             const json_t *region = json_array_get(regions, j);
             double from = place(&axes, results_value(json_object_get(region, "from")));
             double error = CLAMP(json_number(region, "max_ulp"), lowest_error, highest_error);
             if (!json_member(region, "max_ulp") || from >= axes.high)
                 continue;
-            PLOTS_ADD(plots, "%s%.0f %g\n", from == end ? "" : "\n", from, error);
+            PLOTS_ADD(plots, "%s%.0f %g\n", fabs(from - end) <= axes.high * 1e-12 ? "" : "\n", from,
+                      error);
             end = place(&axes, results_value(json_object_get(region, "to"))) + 1;
             PLOTS_ADD(plots, "%.0f %g\n", end, error);
         }
@@ -164,7 +165,7 @@ const char *plots_histogram(Plots *plots, const json_t *rows) {
     }
     PLOTS_ADD(plots, ")\n");
     for (size_t i = 0; i < count; i++)
-        add_series(plots, json_array_get(chosen, i), i == 0, "boxxyerror");
+        plots_series(plots, json_array_get(chosen, i), i == 0, "boxxyerror");
     PLOTS_ADD(plots, "\n");
     double width = 0.8 / (double)count;
     for (size_t i = 0; i < count; i++) {

@@ -1,4 +1,4 @@
-/* Bar charts of what all ops cost, with confidence intervals for times. */
+/* Plots of what ops cost, with confidence intervals for times. */
 #include "reports/plots.h"
 
 #include <math.h>
@@ -87,6 +87,8 @@ const char *plots_cost(Plots *plots, const json_t *groups, CostPlot kind, bool o
         g_autoptr(GString) name =
             g_string_new(json_text(json_array_get(json_array_get(groups, i), 0), "op"));
         g_string_replace(name, "%", "%%", 0);
+        g_string_append_printf(name, " %s",
+                               json_text(json_array_get(json_array_get(groups, i), 0), "dtype"));
         PLOTS_ADD(plots, "%s", i > 0 ? ", " : "");
         plots_quote(plots, name->str);
         PLOTS_ADD(plots, " %zu", i);
@@ -106,5 +108,36 @@ const char *plots_cost(Plots *plots, const json_t *groups, CostPlot kind, bool o
         add_bars(plots, points, offset, thickness);
         offset += thickness;
     }
+    return file;
+}
+
+const char *plots_by_size(Plots *plots, const json_t *rows) {
+    const char *file = NULL;
+    g_autoptr(GString) data = g_string_new("\n");
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+        const json_t *sizes = json_object_get(json_object_get(row, "timing"), "by_size");
+        if (json_array_size(sizes) == 0 || json_text(row, "same_as"))
+            continue;
+        bool first = !file;
+        if (first) {
+            file = plots_begin(plots, 680, 380);
+            PLOTS_ADD(
+                plots,
+                "set logscale xy\nset xlabel 'elements'\nset ylabel 'billion elements per second'\n"
+                "set format x '%%.0e'\nset grid lc '#bbbbbb'\nunset mxtics\n");
+        }
+        plots_series(plots, row, first, "yerrorlines pt 7 ps 0.5 lw 2");
+        for (size_t j = 0; j < json_array_size(sizes); j++) {
+            const json_t *time = json_object_get(json_array_get(sizes, j), "ns_per_element");
+            g_string_append_printf(data, "%g %g %g %g\n",
+                                   json_number(json_array_get(sizes, j), "elements"),
+                                   1 / json_number(time, "median"), 1 / json_number(time, "high"),
+                                   1 / json_number(time, "low"));
+        }
+        g_string_append(data, "e\n");
+    }
+    if (file)
+        PLOTS_ADD(plots, "%s", data->str);
     return file;
 }

@@ -50,6 +50,14 @@ const char *plots_begin(Plots *plots, int width, int height) {
     return file;
 }
 
+void plots_series(Plots *plots, const json_t *row, bool first, const char *style) {
+    PLOTS_ADD(plots, "%s '-' with %s lc '%s' title ", first ? "plot" : ",", style,
+              plots_colour(json_text(row, "variant")));
+    g_autofree char *title =
+        g_strdup_printf("%s (%s)", json_text(row, "variant"), json_text(row, "evidence"));
+    plots_quote(plots, title);
+}
+
 char *plots_find_gnuplot(GError **error) {
     char *version = NULL;
     if (!process_run((const char *const[]){"gnuplot", "--version", NULL}, NULL, &version, NULL)) {

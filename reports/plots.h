@@ -22,6 +22,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Plots, plots_clear)
 const char *plots_error_by_input(Plots *plots, const json_t *rows);
 const char *plots_histogram(Plots *plots, const json_t *rows);
 
+const char *plots_by_size(Plots *plots, const json_t *rows);
+
 typedef enum { PLOT_STREAMING, PLOT_COMPUTE, PLOT_INSTRUCTIONS } CostPlot;
 
 /* `groups` is from results_by_op. Times on a GPU and on the host never share a plot. */
@@ -38,5 +40,7 @@ const char *plots_colour(const char *variant);
 
 /* For the files that write plots. plots_begin gives the new file's path. */
 const char *plots_begin(Plots *plots, int width, int height);
+/* One clause of a plot command, whose data follows the command. */
+void plots_series(Plots *plots, const json_t *row, bool first, const char *style);
 void plots_quote(Plots *plots, const char *text);
 #define PLOTS_ADD(plots, ...) g_string_append_printf((plots)->script, __VA_ARGS__)

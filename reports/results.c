@@ -21,26 +21,26 @@ double results_value(const json_t *string) {
     return json_is_string(string) ? g_ascii_strtod(json_string_value(string), NULL) : (double)NAN;
 }
 
-double results_input(const json_t *entry) {
-    return results_value(json_array_get(json_object_get(entry, "input"), 0));
-}
-
 #define HAS(value, error, ...)                                                                     \
     (json_unpack_ex(value, &problem, JSON_VALIDATE_ONLY, __VA_ARGS__) == 0 ||                      \
      fail(error, "%s", problem.text))
 
 static bool check_row(json_t *row, GError **error) {
     json_error_t problem;
-    if (!HAS(row, error, "{ss ss ss ss ss ss sI sb sI sI so so so s[] s[] s[] s[]}", "op", "dtype",
-             "variant", "evidence", "math", "source", "inputs", "exhaustive", "undecided",
-             "misrounded", "max_ulp", "max_ulp_normal", "timing", "faults", "points", "histogram",
-             "regions") ||
+    if (!HAS(row, error, "{ss ss ss ss ss ss sI sb sI sI so so so s[] s[] s[] s[] s[]}", "op",
+             "dtype", "variant", "evidence", "math", "source", "inputs", "exhaustive", "undecided",
+             "misrounded", "max_ulp", "max_ulp_normal", "timing", "faults", "bounds", "points",
+             "histogram", "regions") ||
         !format_find(json_text(row, "dtype"), error))
         return false;
     const json_t *faults = json_object_get(row, "faults");
     for (size_t i = 0; i < json_array_size(faults); i++)
-        if (!HAS(json_array_get(faults, i), error, "{ss sI s[] s{s[s] ss ss}}", "kind", "count",
+        if (!HAS(json_array_get(faults, i), error, "{ss sI s[] s{s[] ss ss}}", "kind", "count",
                  "ranges", "example", "input", "got", "want"))
+            return false;
+    const json_t *bounds = json_object_get(row, "bounds");
+    for (size_t i = 0; i < json_array_size(bounds); i++)
+        if (!HAS(json_array_get(bounds, i), error, "{ss ss}", "documented", "unit"))
             return false;
     return true;
 }

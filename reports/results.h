@@ -20,6 +20,3 @@ json_t *results_by_op(const json_t *document);
 
 /* A value of the type under test, which the document holds as a string. */
 double results_value(const json_t *string);
-
-/* The input of a worst case, an example or a point. */
-double results_input(const json_t *entry);

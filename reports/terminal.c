@@ -3,7 +3,7 @@
 #include "reports/figures.h"
 #include "reports/results.h"
 
-enum { WIDTH = 100, WIDEST_NAME = 13 };
+enum { WIDTH = 100, WIDEST_NAME = 20 };
 
 /* Breaks at spaces, and indents the lines after the first a little further. */
 G_GNUC_PRINTF(3, 4) static void wrap(GString *out, int indent, const char *pattern, ...) {
@@ -29,20 +29,21 @@ G_GNUC_PRINTF(3, 4) static void wrap(GString *out, int indent, const char *patte
 /* A name too long for its column gets a line to itself. */
 static void add_line(GString *out, int name_width, const char *const cells[8]) {
     int padding = name_width - (int)g_utf8_strlen(cells[0], -1);
-    g_string_append_printf(out, "%s%s%*s  %-9s  %-9s  %10s  %10s  %10s  %14s  %10s\n", cells[0],
+    g_string_append_printf(out, "%s%s%*s %-9s %-9s %10s %10s %10s %14s %10s\n", cells[0],
                            padding < 0 ? "\n" : "", padding < 0 ? name_width : padding, "",
                            cells[1], cells[2], cells[3], cells[4], cells[5], cells[6], cells[7]);
 }
 
 static void add_table(GString *out, const json_t *rows) {
-    int name_width = 2;
+    int name_width = 4;
     for (size_t i = 0; i < json_array_size(rows); i++) {
         int length = (int)g_utf8_strlen(json_text(json_array_get(rows, i), "op"), -1);
         name_width = MIN(MAX(name_width, length), WIDEST_NAME);
     }
     add_line(out, name_width,
-             (const char *const[]){"op", "variant", "evidence", "max ULP", "normal ULP",
-                                   "misrounded", "streaming", "compute"});
+             (const char *const[]){json_text(json_array_get(rows, 0), "dtype"), "variant",
+                                   "evidence", "max ULP", "normal ULP", "misrounded", "streaming",
+                                   "compute"});
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
         Figure figures[] = {figure_maximum(row, "max_ulp"), figure_maximum(row, "max_ulp_normal"),
@@ -53,6 +54,33 @@ static void add_table(GString *out, const json_t *rows) {
                      json_text(row, "op"), json_text(row, "variant"), json_text(row, "evidence"),
                      figures[0].text, figures[1].text, figures[2].text,
                      json_text(row, "same_as") ? same : figures[3].text, figures[4].text});
+    }
+}
+
+/* One table for each type. */
+static void add_tables(GString *out, const json_t *rows) {
+    g_autoptr(json_t) by_type = json_object();
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const char *dtype = json_text(json_array_get(rows, i), "dtype");
+        if (!json_object_get(by_type, dtype))
+            json_object_set_new(by_type, dtype, json_array());
+        json_array_append(json_object_get(by_type, dtype), json_array_get(rows, i));
+    }
+    const char *dtype;
+    json_t *some;
+    json_object_foreach(by_type, dtype, some) {
+        add_table(g_string_append_c(out, '\n'), some);
+    }
+}
+
+static void add_timings(GString *out, const json_t *row, const char *key, const char *label) {
+    const json_t *entries = json_object_get(json_object_get(row, "timing"), key);
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        const json_t *entry = json_array_get(entries, i);
+        wrap(out, 2, "%s %13s %s", label,
+             g_str_equal(key, "by_size") ? figure_count(json_number(entry, "elements")).text
+                                         : json_text(entry, "layout"),
+             figure_rate(entry).text);
     }
 }
 
@@ -95,6 +123,11 @@ static void add_findings(GString *out, const json_t *row) {
         g_autofree char *text = figure_case(row, worst);
         wrap(out, 2, "worst: %s", text);
     }
+    const json_t *bounds = json_object_get(row, "bounds");
+    for (size_t i = 0; i < json_array_size(bounds); i++) {
+        g_autofree char *text = figure_bound(row, json_array_get(bounds, i));
+        wrap(out, 2, "%s", text);
+    }
     if (json_number(row, "undecided") > 0)
         wrap(out, 2, "undecided: the formula gives no value at %s inputs",
              figure_count(json_number(row, "undecided")).text);
@@ -118,8 +151,11 @@ static void add_details(GString *out, const json_t *rows) {
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
         g_autoptr(GString) findings = g_string_new(NULL);
-        if (!json_text(row, "same_as"))
-            add_findings(findings, row);
+        if (json_text(row, "same_as"))
+            continue;
+        add_findings(findings, row);
+        add_timings(findings, row, "by_size", "size  ");
+        add_timings(findings, row, "by_layout", "layout");
         if (findings->len > 0)
             g_string_append_printf(out, " %s (%s)\n%s", json_text(row, "variant"),
                                    json_text(row, "evidence"), findings->str);
@@ -138,7 +174,7 @@ char *terminal_render(const json_t *document) {
         g_autofree char *target = figure_target(json_object_get(document, "environment"));
         if (target)
             wrap(out, 0, "%s", target);
-        add_table(out, rows);
+        add_tables(out, rows);
         add_legend(out, rows);
     }
     return g_string_free(out, FALSE);

@@ -3,10 +3,12 @@
 
 static void test_list(G_GNUC_UNUSED void **state) {
     g_autoptr(json_t) document = shell_json("ulpscope list --json -");
-    assert_json(at(document, "ops.4"), "{'name': 'log', 'groups': ['core'], 'dtypes': ['f32'],"
-                                       "'aliases': ['ln'], 'math': 'log(x)', 'param': null}");
+    assert_json(
+        at(document, "ops.0"),
+        "{'name': 'leaky_relu', 'groups': ['activations'], 'dtypes': ['f32', 'f64', 'f16', 'bf16'],"
+        "'aliases': [], 'math': 'x > 0 ? x : a * x', 'param': 'a=0.01'}");
     g_auto(Outcome) text = shell("ulpscope list");
-    assert_contains(text.out, "neg, negate");
+    assert_contains(text.out, "also named negate");
 }
 
 static void test_a_run_s_document(G_GNUC_UNUSED void **state) {
@@ -42,6 +44,8 @@ static void test_mistakes_give_one_line_and_status_2(G_GNUC_UNUSED void **state)
     write_file("key.ini", "[a]\nmath = x\ncdua = x\n");
     write_file("twice.ini", "[exp]\nmath = x\ncuda = x\n");
     write_file("math.ini", "\n[a]\nmath = x +\ncuda = x\n");
+    write_file("chain.ini", "[a]\nmath = x\nchain = neg(p=1), neg\n");
+    write_file("bound.ini", "[a]\nmath = x\ncuda = x\nbound = two\n");
     write_file("cut.json", "{\"format\": 1, \"results\": [");
     write_file("new.json", "{\"format\": 2}");
     write_file("row.json", "{\"format\": 1, \"environment\": {}, \"selection\": {}, \"failures\": "
@@ -52,7 +56,7 @@ static void test_mistakes_give_one_line_and_status_2(G_GNUC_UNUSED void **state)
         {"ulpscope run --fast", "Unknown option --fast"},
         {"ulpscope run --range", "Missing argument for --range"},
         {"ulpscope run sigmiod", "did you mean 'sigmoid'?"},
-        {"ulpscope run cor", "did you mean 'co"},
+        {"ulpscope run activation", "did you mean 'activations'?"},
         {"ulpscope run --variant fast", "unknown variant 'fast'"},
         {"ulpscope run --variant ''", "unknown variant ''"},
         {"ulpscope run --dtype f8", "type 'f8' is not supported"},
@@ -64,6 +68,12 @@ static void test_mistakes_give_one_line_and_status_2(G_GNUC_UNUSED void **state)
         {"ulpscope run --range nan:1", "NaN as an end"},
         {"ulpscope run --at one", "'one' is not a number"},
         {"ulpscope run --at 1 --exhaustive", "choose one of"},
+        {"ulpscope run add --at 1", "an op that takes X,Y"},
+        {"ulpscope run abs --dtype u8 --at 256", "'256' is not a value of u8"},
+        {"ulpscope run exp --dtype i32", "none of the chosen ops has the chosen types"},
+        {"ulpscope run exp --dtype f64 --exhaustive", "more than 2^40 inputs"},
+        {"ulpscope run --ops chain.ini", "the step neg of a has no parameter 'p'"},
+        {"ulpscope run --ops bound.ini", "'two' is not a bound"},
         {"ulpscope run --samples 0", "--samples takes a whole number"},
         {"ulpscope run --threads 1.5", "--threads takes a whole number"},
         {"ulpscope run exp --param p=1", "has a parameter 'p'"},
@@ -118,8 +128,8 @@ static void test_a_broken_variant_is_named_and_the_rest_kept(G_GNUC_UNUSED void 
 }
 
 static void test_an_ops_file_from_windows(G_GNUC_UNUSED void **state) {
-    write_file("windows.ini",
-               "\xef\xbb\xbf; note\r\n[ twice ]\r\n\tmath = k*x \r\ncuda=k*x\r\nparam = k = 2");
+    write_file("windows.ini", "\xef\xbb\xbf; note\r\n[ twice ]\r\n\tmath =\u00a0k*x # "
+                              "scaled\r\ncuda=k*x\r\nparam = k = 2");
     g_autoptr(json_t) document =
         shell_json("ulpscope run --ops windows.ini --param k=3 --at 2 --variant precise --json -");
     assert_json(at(document, "results.0.op"), "'twice'");
@@ -183,6 +193,15 @@ static void test_names_stay_text(G_GNUC_UNUSED void **state) {
     assert_null(strstr(outcome.out, "\npwned"));
 }
 
+static void test_stored_results_still_open(G_GNUC_UNUSED void **state) {
+    g_auto(Outcome) outcome =
+        shell("ulpscope report '%s/tests/data/results-1.json' -o stored && cat stored/index.html",
+              SOURCE_ROOT);
+    assert_string_equal(outcome.err, "");
+    assert_contains(outcome.out, "x, y = 1, 3 gave 0.33333334");
+    assert_contains(outcome.out, "flushed-input");
+}
+
 static void test_doctor(G_GNUC_UNUSED void **state) {
     g_auto(Outcome) well = shell("ulpscope doctor");
     assert_int_equal(well.status, 0);
@@ -204,6 +223,7 @@ int main(void) {
         cmocka_unit_test(test_a_damaged_cache_is_rebuilt),
         cmocka_unit_test(test_the_report),
         cmocka_unit_test(test_names_stay_text),
+        cmocka_unit_test(test_stored_results_still_open),
         cmocka_unit_test(test_doctor)};
     return RUN_TESTS(tests);
 }

@@ -70,6 +70,15 @@ static void test_single_instructions(G_GNUC_UNUSED void **state) {
         {"clz.b32 %r, 1;", 31},
         {"mov.b64 %d0, {5, 6}; mov.b64 {_, %r}, %d0;", 6},
         {"ld.global.s8 %r, [table+4];", 0xfffffffe},
+        {"add.cc.u32 %t0, -1, 1; addc.cc.u32 %t0, -1, 0; addc.u32 %r, 5, 0;", 6},
+        {"sub.cc.u32 %t0, 0, 1; subc.u32 %r, 5, 0;", 4},
+        {"mad.lo.cc.u32 %t0, -1, -1, -1; madc.hi.u32 %r, -1, -1, 0;", 0xffffffff},
+        {"cvt.rn.f16.f32 %h, 65520.0; cvt.u32.u16 %r, %h;", 0x7c00},
+        {"cvt.rn.f16.f32 %h, 0f33C00000; cvt.u32.u16 %r, %h;", 2},
+        {"mov.b16 %h, 0x8001; cvt.f32.f16 %r, %h;", 0xb3800000},
+        /* 17^2 is a tie in bf16, which the smallest addend must break. */
+        {"mov.b16 %h, 0x4188; mov.b32 %t0, 1; fma.rn.bf16 %h, %h, %h, %t0; cvt.u32.u16 %r, %h;",
+         0x4391},
         /* The bare unit is exact at these points on hardware. */
         {"ex2.approx.ftz.f32 %r, -3.0;", 0x3e000000},
         {"ex2.approx.ftz.f32 %r, -130.0;", 0},
@@ -230,10 +239,13 @@ static void test_the_nominal_unit_is_near_the_hardware(G_GNUC_UNUSED void **stat
 static void test_instructions_are_counted_not_timed(G_GNUC_UNUSED void **state) {
     g_autoptr(json_t) row =
         measure("[a]\nmath=x\ncuda=__sinf(1 - x * x) / x", "precise", "'at': ['1']");
+    g_autoptr(json_t) sum = measure("add", "precise", "'at': ['1,1']");
+    assert_json(at(sum, "instructions.total"), "1.0");
     assert_json(at(row, "timing"), "null");
-    assert_json(at(row, "instructions"),
-                "{'fp32': 1.0, 'fp64': 0.0, 'special': 1.0, 'divide': 1.0, 'convert': 0.0,"
-                "'integer': 0.0, 'memory': 0.0, 'branch': 0.0, 'total': 3.0}");
+    assert_json(
+        at(row, "instructions"),
+        "{'fp16': 0.0, 'fp32': 1.0, 'fp64': 0.0, 'special': 1.0, 'divide': 1.0, 'convert': 0.0,"
+        "'integer': 0.0, 'memory': 0.0, 'branch': 0.0, 'total': 3.0}");
 }
 
 int main(void) {

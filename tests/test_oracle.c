@@ -51,7 +51,7 @@ static void compare_tally(Tally *tally, const Expected *expected, Reference *ref
         if (!tally->worst[metric].found)
             continue;
         assert_near(worst_resolve(&tally->worst[metric], reference), expected->maxima[metric], 0);
-        assert_int_equal(tally->worst[metric].bits, expected->worst_bits[metric]);
+        assert_int_equal(tally->worst[metric].bits >> 64, expected->worst_bits[metric]);
     }
 }
 
@@ -67,10 +67,10 @@ static void compare_variant(Station *station, size_t kernel) {
 
     Expected expected = {.maxima = {-1, -1, -1}};
     for (size_t i = 0; i < batch->count; i++) {
-        float x = ((const float *)batch->raw)[i];
+        float x = ((const float *)batch->raw[0])[i];
         float got = ((const float *)entry->outputs)[i];
         Verdict verdict = oracle_judge(op->name, op->parameters[0].value, x, got,
-                                       (float)entry->at_zero[signbit(x) != 0]);
+                                       ((const float *)entry->flushed)[signbit(x) != 0]);
         if (g_strcmp0(fault_names[entry->kinds[i]], verdict.fault) != 0)
             fail_msg("%s(%a) = %a is %s to one judge and %s to the other", op->name, (double)x,
                      (double)got, fault_names[entry->kinds[i]], verdict.fault);
@@ -86,7 +86,7 @@ static double compare(const char *name, const char *selection_text, bool with_la
     g_autoptr(Op) op =
         op_new(stanza, format_find("f32", NULL), json_object_get(selection, "params"), NULL);
     g_auto(Plan) plan = {0};
-    assert_true(plan_init(&plan, op->format, selection, NULL));
+    assert_true(plan_init(&plan, op, selection, NULL));
     assert_int_equal(plan.chunks, 1);
     g_autoptr(GArray) landmarks = landmarks_find(op);
     if (with_landmarks)

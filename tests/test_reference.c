@@ -29,15 +29,16 @@ static void test_numbers_are_rounded_once(G_GNUC_UNUSED void **state) {
                            "+.5",
                            "1E3"};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
-        double value = NAN;
-        assert_true(format_parse(f32(), texts[i], &value, NULL));
-        assert_int_equal(double_bits(value), double_bits((double)strtof(texts[i], NULL)));
+        uint64_t ordinal = 0;
+        assert_true(format_parse(f32(), texts[i], &ordinal, NULL));
+        assert_int_equal(format_ordinal_to_bits(f32(), ordinal),
+                         float_bits(strtof(texts[i], NULL)));
     }
     const char *bad[] = {"", "1,5", "1.5f", "0b1", "1 2", "--1"};
     for (size_t i = 0; i < G_N_ELEMENTS(bad); i++)
-        assert_false(format_parse(f32(), bad[i], &(double){0}, NULL));
-    assert_string_equal(format_decimal(f32(), (double)0.1f).text, "0.1");
-    assert_string_equal(format_decimal(f32(), 100).text, "100");
+        assert_false(format_parse(f32(), bad[i], &(uint64_t){0}, NULL));
+    assert_string_equal(format_decimal(f32(), format_ordinal(f32(), 0.1)).text, "0.1");
+    assert_string_equal(format_decimal(f32(), format_ordinal(f32(), 100)).text, "100");
     assert_string_equal(format_hex(-(double)NAN).text, "nan");
 }
 
@@ -47,8 +48,8 @@ static Spelling want_of(const char *text, double x) {
     assert_no_error(error);
     g_autoptr(Reference) reference = reference_new(formula, f32());
     g_autofree Truth *truth = g_new(Truth, 1);
-    return reference_evaluate(reference, &x, 1, truth) ? (Spelling){"undecided"}
-                                                       : format_hex(truth->want[0]);
+    return reference_evaluate(reference, &x, &x, 1, truth) ? (Spelling){"undecided"}
+                                                           : format_hex(truth->want[0]);
 }
 
 static void test_meaning_of_formulas(G_GNUC_UNUSED void **state) {
@@ -87,6 +88,13 @@ static void test_meaning_of_formulas(G_GNUC_UNUSED void **state) {
         {"exp(x)", 0x1p126, "inf"},
         {"-exp(-x)", 0x1p126, "-0x0p+0"},
         {"log(exp(x))", 2, "0x1p+1"},
+        {"sign(x)", -0.0, "-0x0p+0"},
+        {"fmod(x, 0)", 1, "nan"},
+        {"hypot(nan, x)", INFINITY, "inf"},
+        {"diff(x^3 / 4, x)", 2, "0x1.8p+1"},
+        {"diff(diff(x^3, x), x)", 2, "0x1.8p+3"},
+        {"diff(abs(x), x)", -0.0, "0x0p+0"},
+        {"diff(2 * relu(x) + y, x)", INFINITY, "0x1p+1"},
         {"x / x", 0, "undecided"},
         {"x * 0", INFINITY, "undecided"},
         {"x == 0 ? 1 : sin(x) / x", 0, "0x1p+0"},
@@ -118,10 +126,15 @@ static void test_formula_errors_name_the_column(G_GNUC_UNUSED void **state) {
 }
 
 static void add_random_formula(GString *text, GRand *random, int depth) {
-    static const char *const leaves[] = {"x", "x", "x", "x", "1", "2", "0.1", "pi", "1e-30", "0"};
+    static const char *const leaves[] = {"x", "x",   "x",  "x",     "y", "1",
+                                         "2", "0.1", "pi", "1e-30", "0"};
     static const char *const shapes[] = {
-        "(#+#)",  "(#-#)",  "(#*#)",  "(#/#)",  "(-#)",    "(#^3)",   "(#^-2)",  "(abs(#)^#)",
-        "exp(#)", "log(#)", "sin(#)", "cos(#)", "tanh(#)", "sqrt(#)", "relu(#)", "(#<#?#:#)"};
+        "(#+#)",      "(#-#)",     "(#*#)",    "(#/#)",    "(-#)",     "(#^3)",    "(#^-2)",
+        "(abs(#)^#)", "exp(#)",    "log(#)",   "sin(#)",   "cos(#)",   "tanh(#)",  "sqrt(#)",
+        "relu(#)",    "(#<#?#:#)", "cbrt(#)",  "exp2(#)",  "exp10(#)", "expm1(#)", "log2(#)",
+        "log10(#)",   "log1p(#)",  "tan(#)",   "asin(#)",  "acos(#)",  "atan(#)",  "sinh(#)",
+        "cosh(#)",    "asinh(#)",  "acosh(#)", "atanh(#)", "erf(#)",   "erfc(#)",  "atan2(#,#)",
+        "hypot(#,#)", "fmod(#,#)", "(#+#)",    "(#*#)"};
     const char *shape = depth == 0 ? leaves[g_rand_int_range(random, 0, G_N_ELEMENTS(leaves))]
                                    : shapes[g_rand_int_range(random, 0, G_N_ELEMENTS(shapes))];
     for (; *shape; shape++)
@@ -131,27 +144,22 @@ static void add_random_formula(GString *text, GRand *random, int depth) {
             g_string_append_c(text, *shape);
 }
 
-/* Gives the number of lanes that could be checked. */
-static size_t check_block(const char *text, Reference *reference, Exact *exact, const double *x,
+/* Gives the number of lanes that could be checked. MPFR gives the error of the screen's `want`. */
+static size_t check_block(const char *text, Reference *reference, const double *x, const double *y,
                           size_t count) {
-    g_autofree Truth *screened = g_new(Truth, 1);
-    g_autofree Truth *alone = g_new(Truth, 1);
-    g_autofree BallBlock *balls = g_new(BallBlock, 1);
-    reference_evaluate(reference, x, count, screened);
+    g_autofree Truth *truth = g_new(Truth, 1);
+    reference_evaluate(reference, x, y, count, truth);
     size_t checked = 0;
     for (size_t i = 0; i < count; i += 5) {
-        ball_store(balls, i, exact_enclose(exact, 1, x[i], x[i]));
-        if (ISA_PICK(ulp_loops)->settle(f32(), balls, alone, i, 1) > 0)
+        if (!isfinite(truth->want[i]))
             continue;
-        bool agree = double_bits(screened->want[i]) == double_bits(alone->want[i]);
-        if (isfinite(alone->want[i]))
-            agree &= screened->position[i] == alone->position[i] &&
-                     screened->scale[i] == alone->scale[i] &&
-                     fabs(screened->offset[i] - alone->offset[i]) <=
-                         screened->slack[i] + alone->slack[i] + ERROR_FLOOR;
-        if (!agree)
-            fail_msg("%s at %a: want %a or %a, offset %a (%a) or %a", text, x[i], screened->want[i],
-                     alone->want[i], screened->offset[i], screened->slack[i], alone->offset[i]);
+        ExactError error = reference_error(reference, x[i], y[i], truth->want[i]);
+        double offset = fabs(truth->offset[i]);
+        bool hugs = error.ulp == 2 * truth->ulp[i] && offset <= truth->slack[i];
+        if ((error.ulp != truth->ulp[i] && !hugs && error.ulps > 0) || error.ulps > 0.5 ||
+            fabs(error.ulps - offset) > truth->slack[i] + offset * 0x1p-39 + ERROR_FLOOR)
+            fail_msg("%s at %a, %a: want %a, offset %a (%a) or %a", text, x[i], y[i],
+                     truth->want[i], offset, truth->slack[i], error.ulps);
         checked++;
     }
     return checked;
@@ -162,26 +170,53 @@ static void test_tiers_agree_on_random_formulas(G_GNUC_UNUSED void **state) {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     const char *rounds = g_getenv("ULPSCOPE_TEST_FORMULAS");
     size_t checked = 0;
-    for (int round = 0; round < (rounds ? (int)g_ascii_strtoll(rounds, NULL, 10) : 3000); round++) {
+    for (int round = 0; round < (rounds ? (int)g_ascii_strtoll(rounds, NULL, 10) : 1500); round++) {
         g_autoptr(GString) text = g_string_new(NULL);
-        add_random_formula(text, random, 4);
+        add_random_formula(text, random, 3);
         g_autoptr(Formula) formula = formula_parse(text->str, NULL, 0, NULL);
+        const Format *format = &formats[round % 4];
         assert_true(isa_limit(isa_name((Isa)(round % ISA_COUNT)), NULL));
-        g_autoptr(Reference) reference = reference_new(formula, f32());
-        Exact *exact = exact_new(formula);
+        g_autoptr(Reference) reference = reference_new(formula, format);
         for (int block = 0; block < 8; block++) {
             double x[16];
-            int exponent =
-                block % 2 ? g_rand_int_range(random, -14, 11) : g_rand_int_range(random, -126, 128);
-            uint64_t first = format_ordinal(f32(), ldexp(block < 5 ? 1 : -1, exponent)) >> 23 << 23;
-            uint64_t step = (uint64_t)g_rand_int_range(random, 1, 1 << 19);
-            for (size_t i = 0; i < G_N_ELEMENTS(x); i++)
-                x[i] = format_value(f32(), first + i * step);
-            checked += check_block(text->str, reference, exact, x, G_N_ELEMENTS(x));
+            double y[16];
+            int exponent = block % 2 ? g_rand_int_range(random, -14, 11)
+                                     : g_rand_int_range(random, format->emin, format->emax + 1);
+            int shift = format->precision - 1;
+            uint64_t first =
+                format_ordinal(format, ldexp(block < 5 ? 1 : -1, exponent)) >> shift << shift;
+            uint64_t step = 1 + (uint64_t)g_rand_double_range(random, 0, ldexp(1, shift - 4) - 1);
+            for (size_t i = 0; i < G_N_ELEMENTS(x); i++) {
+                x[i] = format_value(format, first + i * step);
+                y[i] = format_value(format,
+                                    format_ordinal(format, g_rand_double_range(random, -9, 9)));
+            }
+            checked += check_block(text->str, reference, x, y, G_N_ELEMENTS(x));
         }
-        exact_free(exact);
     }
-    assert_true(checked > 10000);
+    assert_true(checked > 20000);
+}
+
+/* Each rule of differentiation against a difference quotient, which MPFR makes as good as exact. */
+static void test_derivatives(G_GNUC_UNUSED void **state) {
+    static const char *const shapes[] = {
+        "sqrt(#)",      "cbrt(#)",  "exp(#)",     "exp2(#)",  "exp10(#)",     "expm1(#)",
+        "log(#)",       "log2(#)",  "log10(#)",   "log1p(#)", "sin(#)",       "cos(#)",
+        "tan(#)",       "asin(#)",  "acos(#)",    "atan(#)",  "sinh(#)",      "cosh(#)",
+        "tanh(#)",      "asinh(#)", "acosh(1+#)", "atanh(#)", "erf(#)",       "erfc(#)",
+        "abs(-#)",      "relu(#)",  "#^#",        "#/(1-#)",  "atan2(#,2-#)", "hypot(#,2-#)",
+        "fmod(9*#,1+#)"};
+    for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
+        g_auto(GStrv) parts = g_strsplit(shapes[i], "#", 0);
+        g_autofree char *at_x = g_strjoinv("(x*x)", parts);
+        g_autofree char *beside = g_strjoinv("((x+2^-70)*(x+2^-70))", parts);
+        g_autofree char *derivative = g_strdup_printf("diff(%s, x)", at_x);
+        g_autofree char *quotient = g_strdup_printf("(%s - %s) * 2^70", beside, at_x);
+        Spelling by_rule = want_of(derivative, 0.8125);
+        Spelling by_quotient = want_of(quotient, 0.8125);
+        assert_string_equal(by_rule.text, by_quotient.text);
+        assert_contains(by_rule.text, "0x");
+    }
 }
 
 int main(void) {
@@ -189,6 +224,7 @@ int main(void) {
                                        cmocka_unit_test(test_numbers_are_rounded_once),
                                        cmocka_unit_test(test_meaning_of_formulas),
                                        cmocka_unit_test(test_formula_errors_name_the_column),
+                                       cmocka_unit_test(test_derivatives),
                                        cmocka_unit_test(test_tiers_agree_on_random_formulas)};
     return RUN_TESTS(tests);
 }

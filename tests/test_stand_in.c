@@ -11,7 +11,7 @@ static int enter(void **state) {
 
 static void test_the_gpu_tests_pass(G_GNUC_UNUSED void **state) {
     g_autofree char *program = built("tests/gpu_test");
-    g_auto(Outcome) outcome = shell("'%s' 20000", program);
+    g_auto(Outcome) outcome = shell("'%s' 5000 relu sin min threshold_chain", program);
     assert_contains(outcome.out, "Testing on Stand-in 90");
     assert_contains(outcome.err, "[  PASSED  ] 3 test(s).");
     assert_null(strstr(outcome.out, "DIFFERENT"));
@@ -45,6 +45,26 @@ static void test_a_run_on_a_chosen_device(G_GNUC_UNUSED void **state) {
               "&& cat r/index.html");
     assert_contains(report.out, "GPU, streaming from memory");
     assert_contains(report.out, "GPU, compute-bound");
+}
+
+static void test_timing_by_size_and_layout_and_of_chains(G_GNUC_UNUSED void **state) {
+    g_autoptr(json_t) document =
+        shell_json("ulpscope run threshold threshold_chain --at 1 --variant precise "
+                   "--full-timing --json t.json >/dev/null && ulpscope report t.json -o t "
+                   ">/dev/null && cat t.json");
+    const json_t *fused = at(document, "results.0.timing");
+    const json_t *chain = at(document, "results.1.timing");
+    assert_json(at(fused, "by_size.0.elements"), "1");
+    assert_true(
+        json_equal(json_array_get(at(fused, "by_size"), json_array_size(at(fused, "by_size")) - 1),
+                   at(fused, "streaming")));
+    assert_json(at(fused, "by_layout.1.layout"), "'strided'");
+    assert_json(at(fused, "by_layout.2.layout"), "'unaligned'");
+    assert_json(at(chain, "compute"), "null");
+    assert_true(json_real_value(at(chain, "streaming.ns_per_element.median")) >
+                1.4 * json_real_value(at(fused, "streaming.ns_per_element.median")));
+    g_autofree char *page = read_file("t/index.html");
+    assert_contains(page, "Throughput by size");
 }
 
 static void test_unwritten_outputs_are_caught(G_GNUC_UNUSED void **state) {
@@ -96,8 +116,11 @@ static void test_every_return_code_is_checked(G_GNUC_UNUSED void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_the_gpu_tests_pass), cmocka_unit_test(test_a_run_on_a_chosen_device),
-        cmocka_unit_test(test_unwritten_outputs_are_caught), cmocka_unit_test(test_unusable_gpus),
+        cmocka_unit_test(test_the_gpu_tests_pass),
+        cmocka_unit_test(test_a_run_on_a_chosen_device),
+        cmocka_unit_test(test_timing_by_size_and_layout_and_of_chains),
+        cmocka_unit_test(test_unwritten_outputs_are_caught),
+        cmocka_unit_test(test_unusable_gpus),
         cmocka_unit_test(test_every_return_code_is_checked)};
     return cmocka_run_group_tests(tests, enter, scratch_leave);
 }

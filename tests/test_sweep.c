@@ -145,12 +145,14 @@ static void test_threads_and_instruction_sets_agree(G_GNUC_UNUSED void **state) 
 static void test_the_default_sample_covers_every_binade(G_GNUC_UNUSED void **state) {
     g_autoptr(json_t) selection = parse_json("{'seed': 3}");
     g_auto(Plan) plan = {0};
-    assert_true(plan_init(&plan, format_find("f32", NULL), selection, NULL));
+    g_autoptr(json_t) stanza = find_stanza("exp");
+    g_autoptr(Op) op = op_new(stanza, format_find("f32", NULL), NULL, NULL);
+    assert_true(plan_init(&plan, op, selection, NULL));
     g_autofree uint32_t *raw = g_new(uint32_t, plan_capacity(&plan));
     uint32_t per_binade[512] = {0};
     uint32_t odd = 0;
     for (uint64_t chunk = 0; chunk < plan.chunks; chunk++) {
-        Batch batch = {.raw = raw};
+        Batch batch = {.raw = {raw, raw}};
         plan_fill(&plan, chunk, &batch);
         for (size_t i = 0; i < batch.count; i++) {
             per_binade[raw[i] >> 23]++;

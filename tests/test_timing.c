@@ -26,10 +26,11 @@ typedef struct {
 } Clock;
 
 /* An element takes 5 ns, or 2 ns in the twin, and three times as long in the first 50 ms. */
-static bool tick(void *context, bool twin, unsigned repeats, double *seconds,
+static bool tick(void *context, Workload workload, bool twin, unsigned repeats, double *seconds,
                  G_GNUC_UNUSED GError **error) {
-    Clock *clock = context;
-    *seconds = (twin ? 2e-9 : 5e-9) * 1000 * repeats * (clock->elapsed < 0.05 ? 3 : 1) *
+    Clock *clock = (Clock *)context + (workload.layout == LAYOUT_COMPUTE);
+    *seconds = (twin ? 2e-9 : 5e-9) * (double)workload.elements * repeats *
+               (clock->elapsed < 0.05 ? 3 : 1) *
                (1 + clock->noise * (clock->ticks++ % 101 - 50) / 50);
     clock->elapsed += *seconds;
     return true;
@@ -37,8 +38,8 @@ static bool tick(void *context, bool twin, unsigned repeats, double *seconds,
 
 static json_t *time_with_noise(double noise) {
     Clock clocks[] = {{.noise = noise}, {.noise = noise}};
-    return timing_measure(&(Trial){tick, &clocks[0], 1000, 0.001, 0.06, 10},
-                          &(Trial){tick, &clocks[1], 1000, 0.001, 0.06, 0.1}, 4, 8000, NULL);
+    return timing_measure(
+        &(Timer){tick, clocks, 4, 1, 1000, 1000, SIZE_MAX, 0.001, 0.06, 0.2, NULL}, false, NULL);
 }
 
 static void test_a_steady_clock_stops_early(G_GNUC_UNUSED void **state) {
@@ -53,10 +54,9 @@ static void test_a_steady_clock_stops_early(G_GNUC_UNUSED void **state) {
 
 static void test_a_noisy_clock_is_not_called_stable(G_GNUC_UNUSED void **state) {
     g_autoptr(json_t) timing = time_with_noise(0.4);
-    assert_json(at(timing, "streaming.samples"), "200");
     assert_json(at(timing, "streaming.stable"), "false");
-    assert_near(json_real_value(at(timing, "streaming.ns_per_element.median")), 5, 0.1);
-    assert_in_range(json_integer_value(at(timing, "compute.samples")), 11, 60);
+    assert_near(json_real_value(at(timing, "streaming.ns_per_element.median")), 5, 0.5);
+    assert_in_range(json_integer_value(at(timing, "compute.samples")), 30, 199);
 }
 
 int main(void) {

@@ -2,13 +2,14 @@
 
 #include "base/bits.h"
 
-#include <math.h>
-
 bool kernel_load(Kernel *kernel, const Op *op, const Variant *variant, const Target *target,
                  GError **error) {
     const Backend *cuda = target->gpu ? &gpu_backend : &emulator_backend;
-    *kernel =
-        (Kernel){.backend = variant->on_host ? &cpu_backend : cuda, .op = op, .variant = variant};
+    const Backend *single = variant->on_host ? &cpu_backend : cuda;
+    *kernel = (Kernel){.backend = op_text(op, "chain") ? &chain_backend : single,
+                       .op = op,
+                       .variant = variant,
+                       .progress = target->progress};
     return kernel->backend->load(kernel, target, error);
 }
 
@@ -30,18 +31,20 @@ bool queue_close(Queue *queue, GError **error) {
     return !queue->kernel || queue->kernel->backend->close(queue, unless_set(error));
 }
 
-/* The two poisons are signalling NaNs, which no arithmetic gives. */
-static uint64_t poison(const Format *format, unsigned which) {
-    return format_ordinal_to_bits(format, format_ordinal(format, INFINITY)) + 0x15 + which;
+static const uint8_t poisons[] = {0xa5, 0x5a};
+
+/* A value whose every byte is the poison. */
+static uint64_t poisoned(const Format *format, int which) {
+    return poisons[which] * (UINT64_MAX / 0xff) >> (64 - 8 * format->size);
 }
 
-static bool start(Queue *queue, unsigned which, GError **error) {
+static bool start(Queue *queue, int which, GError **error) {
     const Backend *backend = queue->kernel->backend;
-    queue->poison = poison(queue->kernel->op->format, which);
+    queue->poison = poisons[which];
     return !backend->start || backend->start(queue, error);
 }
 
-bool queue_submit(Queue *queue, const void *inputs, size_t count, GError **error) {
+bool queue_submit(Queue *queue, Operands inputs, size_t count, GError **error) {
     g_assert(count > 0 && count <= queue->capacity);
     queue->inputs = inputs;
     queue->count = count;
@@ -53,34 +56,40 @@ const void *queue_collect(Queue *queue, GError **error) {
     const Format *format = queue->kernel->op->format;
     if (!backend->finish(queue, error))
         return NULL;
-    if (format->loops()->count_equal(queue->poison, queue->outputs, queue->count) == 0)
+    if (format_count_equal(format, poisoned(format, 0), queue->outputs, queue->count) == 0)
         return queue->outputs;
 
-    /* A kernel can pass a NaN through, so an output is unwritten only if it follows the poison. */
+    /* A result may happen to be the poison, so an output is unwritten only if it follows it. */
     g_autofree void *before = g_memdup2(queue->outputs, queue->count * format->size);
     if (!start(queue, 1, error) || !backend->finish(queue, error))
         return NULL;
     for (size_t i = 0; i < queue->count; i++) {
-        if (format_bits_at(format, before, i) != poison(format, 0) ||
-            format_bits_at(format, queue->outputs, i) != poison(format, 1))
+        if (format_bits_at(format, before, i) != poisoned(format, 0) ||
+            format_bits_at(format, queue->outputs, i) != poisoned(format, 1))
             continue;
-        uint64_t input = format_bits_to_ordinal(format, format_bits_at(format, queue->inputs, i));
-        error_set(error, "it wrote no output for the input %s",
-                  format_hex(format_value(format, input)).text);
+        uint64_t x = format_bits_to_ordinal(format, format_bits_at(format, queue->inputs.x, i));
+        error_set(error, "it wrote no output for x = %s", format_spell(format, x).text);
         return NULL;
     }
     return queue->outputs;
 }
 
-bool kernel_measure(const Kernel *kernel, json_t *row, GError **error) {
+bool kernel_measure(const Kernel *kernel, bool in_full, json_t *row, GError **error) {
+    enum { BOTH = MAX_ARITY * TYPICAL_COUNT };
     const Op *op = kernel->op;
-    g_autofree uint64_t *ordinals = g_new(uint64_t, TYPICAL_COUNT);
-    for (uint64_t i = 0; i < TYPICAL_COUNT; i++) {
+    const Format *format = op->format;
+    g_autofree uint64_t *ordinals = g_new(uint64_t, BOTH);
+    for (uint64_t i = 0; i < BOTH; i++) {
         double share = (double)(bits_scramble(i + 1) >> 11) * 0x1p-53;
         ordinals[i] =
-            format_ordinal(op->format, op->typical_low * (1 - share) + op->typical_high * share);
+            format_is_float(format)
+                ? format_ordinal(format, format_value(format, op->typical_low) * (1 - share) +
+                                             format_value(format, op->typical_high) * share)
+                : op->typical_low +
+                      (uint64_t)(((double)(op->typical_high - op->typical_low) + 1) * share);
     }
-    g_autofree void *typical = g_malloc_n(TYPICAL_COUNT, op->format->size);
-    op->format->loops()->pack(ordinals, typical, TYPICAL_COUNT);
-    return kernel->backend->measure(kernel, typical, row, error);
+    g_autofree char *typical = g_malloc_n(BOTH, format->size);
+    format_pack(format, ordinals, typical, BOTH);
+    return kernel->backend->measure(
+        kernel, (Operands){typical, typical + TYPICAL_COUNT * format->size}, in_full, row, error);
 }

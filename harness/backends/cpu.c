@@ -9,7 +9,8 @@
 #include <time.h>
 #include <unistd.h>
 
-typedef void (*HostLoop)(const void *in, void *out, size_t count, const Arguments *arguments);
+typedef void (*HostLoop)(const void *x, const void *y, void *out, size_t count, size_t stride,
+                         const Arguments *arguments);
 
 typedef struct {
     void *library;
@@ -27,6 +28,7 @@ static bool load(Kernel *kernel, G_GNUC_UNUSED const Target *target, GError **er
     *host = (HostKernel){library, (HostLoop)dlsym(library, "ulpscope_evaluate"),
                          (HostLoop)dlsym(library, "ulpscope_evaluate_copy")};
     kernel->evidence = "cpu";
+    kernel->measures_time = true;
     return (host->loop && host->twin) || fail(error, "%s", dlerror());
 }
 
@@ -48,20 +50,20 @@ static bool close_queue(Queue *queue, G_GNUC_UNUSED GError **error) {
 static bool finish(Queue *queue, G_GNUC_UNUSED GError **error) {
     const Op *op = queue->kernel->op;
     const HostKernel *host = queue->kernel->state;
-    op->format->loops()->fill(queue->poison, queue->outputs, queue->count);
-    host->loop(queue->inputs, queue->outputs, queue->count, &op->arguments);
+    memset(queue->outputs, queue->poison, queue->count * op->format->size);
+    host->loop(queue->inputs.x, queue->inputs.y, queue->outputs, queue->count, 1, &op->arguments);
     /* The judge runs on this thread, and must not inherit a rounding or flushing mode. */
     fesetenv(FE_DFL_ENV);
     return true;
 }
 
-/* A repeat is the next slice of TYPICAL_COUNT values, in buffers that wrap around. A shorter slice
- * would fit the first cache, but a branch predictor would learn it by heart. */
+/* A repeat is the next slice of at most TYPICAL_COUNT values, wrapping around the workload. For the
+ * compute-bound time a shorter slice would fit the first cache, but a branch predictor would learn
+ * it. */
 typedef struct {
     const Kernel *kernel;
-    const char *in;
-    char *out;
-    size_t slices, next;
+    char *x, *y, *out;
+    size_t next; /* element */
 } Walk;
 
 static double now(void) {
@@ -70,48 +72,59 @@ static double now(void) {
     return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
-static bool walk(void *context, bool twin, unsigned repeats, double *seconds,
+static bool walk(void *context, Workload workload, bool twin, unsigned repeats, double *seconds,
                  G_GNUC_UNUSED GError **error) {
     Walk *walk = context;
     const Op *op = walk->kernel->op;
     const HostKernel *host = walk->kernel->state;
     HostLoop loop = twin ? host->twin : host->loop;
-    size_t slice = TYPICAL_COUNT * op->format->size;
+    size_t size = op->format->size;
+    size_t slice = MIN(workload.elements, TYPICAL_COUNT);
+    size_t stride = workload_stride(workload);
     double start = now();
-    for (unsigned i = 0; i < repeats; i++) {
-        size_t offset = walk->next * slice;
-        if (twin && walk->slices > 1)
-            memcpy(walk->out + offset, walk->in + offset, slice);
+    for (unsigned i = 0; i < repeats; i++, walk->next += slice) {
+        walk->next = walk->next + slice > workload.elements ? 0 : walk->next;
+        size_t at = (walk->next * stride + workload_offset(workload)) * size;
+        if (twin && workload.layout == LAYOUT_CONTIGUOUS)
+            memcpy(walk->out + at, walk->x + at, slice * size);
         else
-            loop(walk->in + offset, walk->out + offset, TYPICAL_COUNT, &op->arguments);
-        walk->next = walk->next + 1 == walk->slices ? 0 : walk->next + 1;
+            loop(walk->x + at, walk->y + at, walk->out + at, slice, stride, &op->arguments);
     }
     fesetenv(FE_DFL_ENV);
     *seconds = now() - start;
     return true;
 }
 
-static bool measure(const Kernel *kernel, const void *typical, json_t *row, GError **error) {
-    enum { MEBIBYTE = 1 << 20, HALF_PAGE = 2048 };
-    size_t size = kernel->op->format->size;
-    size_t slice = TYPICAL_COUNT * size;
-    /* Together the two buffers are four times the last cache, within limits. */
+static bool measure(const Kernel *kernel, Operands typical, bool in_full, json_t *row,
+                    GError **error) {
+    /* With the buffers out of step by a part of a page, loads are not mistaken for reads of stores.
+     */
+    enum { MEBIBYTE = 1 << 20, SKEW = 1280 };
+    const Op *op = kernel->op;
+    size_t slice = TYPICAL_COUNT * op->format->size;
     long cache = sysconf(_SC_LEVEL3_CACHE_SIZE);
     size_t bytes = (size_t)CLAMP(2 * cache, 32L * MEBIBYTE, 96L * MEBIBYTE) / slice * slice;
-    char *in = g_aligned_alloc(2 * bytes + HALF_PAGE, 1, 64);
-    /* Half a page apart, loads are not mistaken for reads of recent stores. */
-    char *out = in + bytes + HALF_PAGE;
+    char *out = g_aligned_alloc(bytes + SKEW, (size_t)op->arity + 1, 64);
+    Walk state = {kernel, out + bytes + SKEW, out + (size_t)op->arity * (bytes + SKEW), out, 0};
     for (size_t offset = 0; offset < bytes; offset += slice) {
-        memcpy(in + offset, typical, slice);
-        memcpy(out + offset, typical, slice);
+        memcpy(state.y + offset, typical.y, slice);
+        memcpy(state.x + offset, typical.x, slice);
+        memcpy(state.out + offset, typical.x, slice);
     }
-    Walk through_memory = {kernel, in, out, bytes / slice, 0};
-    Walk in_cache = {kernel, in, out, 1, 0};
-    Trial streaming = {walk, &through_memory, TYPICAL_COUNT, 0.001, 0.01, 0.15};
-    Trial compute = {walk, &in_cache, TYPICAL_COUNT, 0.0005, 0.005, 0.1};
-    json_t *timing = timing_measure(&streaming, &compute, size, 2 * bytes, error);
-    g_aligned_free(in);
+    Timer timer = {.run = walk,
+                   .context = &state,
+                   .progress = kernel->progress,
+                   .element_size = op->format->size,
+                   .arity = op->arity,
+                   .stream_elements = bytes / op->format->size,
+                   .compute_elements = TYPICAL_COUNT,
+                   .slice = TYPICAL_COUNT,
+                   .sample_seconds = 0.0005,
+                   .warm_up_seconds = 0.01,
+                   .limit_seconds = 0.1};
+    json_t *timing = timing_measure(&timer, in_full, error);
+    g_aligned_free(out);
     return timing && json_object_set_new(row, "timing", timing) == 0;
 }
 
-const Backend cpu_backend = {load, unload, open_queue, close_queue, NULL, finish, measure, true};
+const Backend cpu_backend = {load, unload, open_queue, close_queue, NULL, finish, measure};

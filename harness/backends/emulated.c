@@ -45,12 +45,16 @@ static bool close_queue(Queue *queue, G_GNUC_UNUSED GError **error) {
     return true;
 }
 
-static bool run(Machine *machine, const Op *op, const void *inputs, void *outputs, size_t count,
+static bool run(Machine *machine, const Op *op, Operands inputs, void *outputs, size_t count,
                 uint64_t *costs, GError **error) {
-    KernelCall call = {EMULATOR_USER_BASE, 2 * EMULATOR_USER_BASE, count, 1, 0, op->arguments};
+    KernelCall call = {
+        EMULATOR_USER_BASE, 2 * EMULATOR_USER_BASE, 3 * EMULATOR_USER_BASE, count, 1, 0,
+        op->arguments};
     void *parameters[] = KERNEL_PARAMETERS(call);
     size_t size = count * op->format->size;
-    Buffer buffers[] = {{call.in, size, (void *)inputs, false}, {call.out, size, outputs, true}};
+    Buffer buffers[] = {{call.x, size, (void *)inputs.x, false},
+                        {call.y, size, (void *)inputs.y, false},
+                        {call.out, size, outputs, true}};
     Launch launch = {(uint32_t)((count + LANES - 1) / LANES), parameters, buffers,
                      G_N_ELEMENTS(buffers), costs};
     return machine_launch(machine, &launch, error);
@@ -58,11 +62,12 @@ static bool run(Machine *machine, const Op *op, const void *inputs, void *output
 
 static bool finish(Queue *queue, GError **error) {
     const Op *op = queue->kernel->op;
-    op->format->loops()->fill(queue->poison, queue->outputs, queue->count);
+    memset(queue->outputs, queue->poison, queue->count * op->format->size);
     return run(queue->state, op, queue->inputs, queue->outputs, queue->count, NULL, error);
 }
 
-static bool measure(const Kernel *kernel, const void *typical, json_t *row, GError **error) {
+static bool measure(const Kernel *kernel, Operands typical, G_GNUC_UNUSED bool in_full, json_t *row,
+                    GError **error) {
     const EmulatedKernel *emulated = kernel->state;
     g_autofree void *outputs = g_malloc0_n(TYPICAL_COUNT, kernel->op->format->size);
     g_autoptr(Machine) machine = machine_new(emulated->program);
@@ -85,5 +90,4 @@ static bool measure(const Kernel *kernel, const void *typical, json_t *row, GErr
     return true;
 }
 
-const Backend emulator_backend = {load, unload, open_queue, close_queue,
-                                  NULL, finish, measure,    false};
+const Backend emulator_backend = {load, unload, open_queue, close_queue, NULL, finish, measure};

@@ -6,7 +6,7 @@
 
 typedef struct {
     CUstream stream;
-    void *pinned_inputs;
+    void *pinned_inputs; /* x, and after it y */
     CUdeviceptr in, out;
 } GpuQueue;
 
@@ -28,6 +28,7 @@ static bool load(Kernel *kernel, const Target *target, GError **error) {
         return false;
     kernel->identity = g_strdup(g_bytes_get_data(code.ptx, NULL));
     kernel->evidence = "gpu";
+    kernel->measures_time = true;
     GpuKernel *gpu = kernel->state = g_new0(GpuKernel, 1);
     return CUDA(error, cuDeviceGet, &gpu->device, target->device) &&
            CUDA(error, cuDevicePrimaryCtxRetain, &gpu->context, gpu->device) &&
@@ -44,12 +45,14 @@ static bool unload(Kernel *kernel, GError **error) {
 
 static bool open_queue(Queue *queue, GError **error) {
     size_t bytes = queue->capacity * queue->kernel->op->format->size;
+    size_t input_bytes = bytes * (size_t)queue->kernel->op->arity;
     GpuQueue *gpu = queue->state = g_new0(GpuQueue, 1);
     return enter(queue->kernel, error) &&
            CUDA(error, cuStreamCreate, &gpu->stream, CU_STREAM_NON_BLOCKING) &&
-           CUDA(error, cuMemAllocHost, &gpu->pinned_inputs, bytes) &&
+           CUDA(error, cuMemAllocHost, &gpu->pinned_inputs, input_bytes) &&
            CUDA(error, cuMemAllocHost, &queue->outputs, bytes) &&
-           CUDA(error, cuMemAlloc, &gpu->in, bytes) && CUDA(error, cuMemAlloc, &gpu->out, bytes);
+           CUDA(error, cuMemAlloc, &gpu->in, input_bytes) &&
+           CUDA(error, cuMemAlloc, &gpu->out, bytes);
 }
 
 static bool close_queue(Queue *queue, GError **error) {
@@ -77,12 +80,14 @@ static bool start(Queue *queue, GError **error) {
     const GpuKernel *kernel = queue->kernel->state;
     const GpuQueue *gpu = queue->state;
     size_t bytes = queue->count * op->format->size;
-    KernelCall call = {gpu->in, gpu->out, queue->count, 1, 0, op->arguments};
-    memcpy(gpu->pinned_inputs, queue->inputs, bytes);
+    size_t y_offset = op->arity == 2 ? bytes : 0;
+    KernelCall call = {gpu->in, gpu->in + y_offset, gpu->out, queue->count, 1, 0, op->arguments};
+    memcpy(gpu->pinned_inputs, queue->inputs.x, bytes);
+    memcpy((char *)gpu->pinned_inputs + y_offset, queue->inputs.y, y_offset);
     return enter(queue->kernel, error) &&
-           CUDA(error, cuMemcpyHtoDAsync, gpu->in, gpu->pinned_inputs, bytes, gpu->stream) &&
-           CUDA(error, cuMemsetD32Async, gpu->out, (unsigned)queue->poison, queue->count,
+           CUDA(error, cuMemcpyHtoDAsync, gpu->in, gpu->pinned_inputs, bytes + y_offset,
                 gpu->stream) &&
+           CUDA(error, cuMemsetD8Async, gpu->out, queue->poison, bytes, gpu->stream) &&
            gpu_launch(kernel->evaluate, queue->count, gpu->stream, call, error) &&
            CUDA(error, cuMemcpyDtoHAsync, queue->outputs, gpu->out, bytes, gpu->stream);
 }
@@ -92,5 +97,4 @@ static bool finish(Queue *queue, GError **error) {
     return enter(queue->kernel, error) && CUDA(error, cuStreamSynchronize, gpu->stream);
 }
 
-const Backend gpu_backend = {load,  unload, open_queue,  close_queue,
-                             start, finish, gpu_measure, true};
+const Backend gpu_backend = {load, unload, open_queue, close_queue, start, finish, gpu_measure};

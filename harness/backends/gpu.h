@@ -17,4 +17,4 @@ typedef struct {
 bool gpu_launch(CUfunction function, uint64_t threads, CUstream stream, KernelCall call,
                 GError **error);
 
-bool gpu_measure(const Kernel *kernel, const void *typical, json_t *row, GError **error);
+bool gpu_measure(const Kernel *kernel, Operands typical, bool in_full, json_t *row, GError **error);

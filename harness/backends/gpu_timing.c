@@ -10,10 +10,10 @@ typedef struct {
     const Op *op;
     CUstream stream;
     CUevent started, stopped;
-    CUdeviceptr in, out;
+    CUdeviceptr in, out; /* `in` holds all of x, and then all of y */
     void *pinned;
     size_t stream_bytes, compute_bytes;
-    CUfunction streaming[2], compute[2]; /* the op's, then the twin's */
+    CUfunction functions[LAYOUTS][2]; /* the op's, then the twin's */
 } Bench;
 
 static bool start_clock(const Bench *bench, GError **error) {
@@ -29,40 +29,49 @@ static bool stop_clock(const Bench *bench, double *seconds, GError **error) {
     return stopped;
 }
 
-static bool launch(const Bench *bench, CUfunction function, size_t bytes, unsigned repeats,
+static bool launch(const Bench *bench, Workload workload, bool twin, unsigned repeats,
                    GError **error) {
-    KernelCall call = {bench->in, bench->out, bytes / bench->op->format->size,
-                       repeats,   0,          bench->op->arguments};
-    return gpu_launch(function, bytes / GPU_PACK_BYTES, bench->stream, call, error);
+    const Op *op = bench->op;
+    size_t size = op->format->size;
+    CUdeviceptr x = bench->in + workload_offset(workload) * size;
+    KernelCall call = {x,
+                       x + (op->arity == 2 ? bench->stream_bytes : 0),
+                       bench->out + workload_offset(workload) * size,
+                       workload.elements,
+                       (uint32_t)workload_stride(workload),
+                       0,
+                       op->arguments};
+    bool packed = workload.layout == LAYOUT_CONTIGUOUS || workload.layout == LAYOUT_COMPUTE;
+    uint64_t threads = packed ? (workload.elements * size + GPU_PACK_BYTES - 1) / GPU_PACK_BYTES
+                              : workload.elements;
+    if (workload.layout == LAYOUT_COMPUTE) {
+        call.setting = repeats;
+        repeats = 1;
+    }
+    bool running = true;
+    for (unsigned i = 0; running && i < repeats; i++)
+        running = gpu_launch(bench->functions[workload.layout][twin], threads, bench->stream, call,
+                             error);
+    return running;
 }
 
 /* Copy bandwidth is the better of the twin kernel and the driver's own copy. */
-static bool run_streaming(void *context, bool twin, unsigned repeats, double *seconds,
-                          GError **error) {
+static bool run(void *context, Workload workload, bool twin, unsigned repeats, double *seconds,
+                GError **error) {
     const Bench *bench = context;
-    bool running = start_clock(bench, error);
-    for (unsigned i = 0; running && i < repeats; i++)
-        running = launch(bench, bench->streaming[twin], bench->stream_bytes, 1, error);
-    running = running && stop_clock(bench, seconds, error);
-    if (!twin)
+    bool running = start_clock(bench, error) && launch(bench, workload, twin, repeats, error) &&
+                   stop_clock(bench, seconds, error);
+    if (!twin || workload.layout != LAYOUT_CONTIGUOUS)
         return running;
 
     double by_driver = 0;
     running = running && start_clock(bench, error);
     for (unsigned i = 0; running && i < repeats; i++)
-        running = CUDA(error, cuMemcpyDtoDAsync, bench->out, bench->in, bench->stream_bytes,
-                       bench->stream);
+        running = CUDA(error, cuMemcpyDtoDAsync, bench->out, bench->in,
+                       workload.elements * bench->op->format->size, bench->stream);
     running = running && stop_clock(bench, &by_driver, error);
     *seconds = MIN(*seconds, by_driver);
     return running;
-}
-
-static bool run_compute(void *context, bool twin, unsigned repeats, double *seconds,
-                        GError **error) {
-    const Bench *bench = context;
-    return start_clock(bench, error) &&
-           launch(bench, bench->compute[twin], bench->compute_bytes, repeats, error) &&
-           stop_clock(bench, seconds, error);
 }
 
 /* Each streaming buffer is 8 times the L2, or more on a large device, where a launch over so little
@@ -86,29 +95,44 @@ static bool choose_sizes(Bench *bench, CUdevice device, size_t tile, GError **er
                 available >> 20);
 }
 
-static bool set_up(Bench *bench, const GpuKernel *gpu, const void *typical, GError **error) {
-    size_t tile = TYPICAL_COUNT * bench->op->format->size;
-    if (!CUDA(error, cuCtxSetCurrent, gpu->context) ||
-        !choose_sizes(bench, gpu->device, tile, error) ||
-        !CUDA(error, cuModuleGetFunction, &bench->streaming[0], gpu->module, "ulpscope_stream") ||
-        !CUDA(error, cuModuleGetFunction, &bench->streaming[1], gpu->module,
-              "ulpscope_stream_copy") ||
-        !CUDA(error, cuModuleGetFunction, &bench->compute[0], gpu->module, "ulpscope_compute") ||
-        !CUDA(error, cuModuleGetFunction, &bench->compute[1], gpu->module,
-              "ulpscope_compute_copy") ||
-        !CUDA(error, cuStreamCreate, &bench->stream, CU_STREAM_NON_BLOCKING) ||
-        !CUDA(error, cuEventCreate, &bench->started, CU_EVENT_DEFAULT) ||
-        !CUDA(error, cuEventCreate, &bench->stopped, CU_EVENT_DEFAULT) ||
-        !CUDA(error, cuMemAllocHost, &bench->pinned, tile) ||
-        !CUDA(error, cuMemAlloc, &bench->in, bench->stream_bytes) ||
-        !CUDA(error, cuMemAlloc, &bench->out, bench->stream_bytes))
-        return false;
-    memcpy(bench->pinned, typical, tile);
-    bool filling = CUDA(error, cuMemcpyHtoDAsync, bench->in, bench->pinned, tile, bench->stream);
+static bool find_functions(Bench *bench, CUmodule module, GError **error) {
+    static const char *const names[LAYOUTS] = {[LAYOUT_CONTIGUOUS] = "stream",
+                                               [LAYOUT_STRIDED] = "strided",
+                                               [LAYOUT_UNALIGNED] = "strided",
+                                               [LAYOUT_COMPUTE] = "compute"};
+    for (int i = 0; i < 2 * LAYOUTS; i++) {
+        g_autofree char *name = g_strconcat("ulpscope_", names[i / 2], i % 2 ? "_copy" : "", NULL);
+        if (!CUDA(error, cuModuleGetFunction, &bench->functions[i / 2][i % 2], module, name))
+            return false;
+    }
+    return true;
+}
+
+/* Uploads one tile, and doubles it until the buffer is full. */
+static bool fill(const Bench *bench, CUdeviceptr buffer, const void *values, size_t tile,
+                 GError **error) {
+    memcpy(bench->pinned, values, tile);
+    bool filling = CUDA(error, cuMemcpyHtoDAsync, buffer, bench->pinned, tile, bench->stream);
     for (size_t filled = tile; filling && filled < bench->stream_bytes; filled *= 2)
-        filling = CUDA(error, cuMemcpyDtoDAsync, bench->in + filled, bench->in,
+        filling = CUDA(error, cuMemcpyDtoDAsync, buffer + filled, buffer,
                        MIN(filled, bench->stream_bytes - filled), bench->stream);
     return filling && CUDA(error, cuStreamSynchronize, bench->stream);
+}
+
+static bool set_up(Bench *bench, const GpuKernel *gpu, Operands typical, GError **error) {
+    size_t tile = TYPICAL_COUNT * bench->op->format->size;
+    size_t arity = (size_t)bench->op->arity;
+    return CUDA(error, cuCtxSetCurrent, gpu->context) &&
+           choose_sizes(bench, gpu->device, tile, error) &&
+           find_functions(bench, gpu->module, error) &&
+           CUDA(error, cuStreamCreate, &bench->stream, CU_STREAM_NON_BLOCKING) &&
+           CUDA(error, cuEventCreate, &bench->started, CU_EVENT_DEFAULT) &&
+           CUDA(error, cuEventCreate, &bench->stopped, CU_EVENT_DEFAULT) &&
+           CUDA(error, cuMemAllocHost, &bench->pinned, tile) &&
+           CUDA(error, cuMemAlloc, &bench->in, arity * bench->stream_bytes) &&
+           CUDA(error, cuMemAlloc, &bench->out, bench->stream_bytes) &&
+           fill(bench, bench->in, typical.x, tile, error) &&
+           (arity == 1 || fill(bench, bench->in + bench->stream_bytes, typical.y, tile, error));
 }
 
 static bool tear_down(const Bench *bench, GError **error) {
@@ -122,17 +146,25 @@ static bool tear_down(const Bench *bench, GError **error) {
     return clean;
 }
 
-bool gpu_measure(const Kernel *kernel, const void *typical, json_t *row, GError **error) {
+bool gpu_measure(const Kernel *kernel, Operands typical, bool in_full, json_t *row,
+                 GError **error) {
     Bench bench = {.op = kernel->op};
     g_autoptr(json_t) timing = NULL;
     if (set_up(&bench, kernel->state, typical, error)) {
         /* At 5 ms a sample, a launch's few microseconds are lost in the tolerance. */
-        double size = (double)kernel->op->format->size;
-        Trial streaming = {run_streaming, &bench, (double)bench.stream_bytes / size,
-                           0.005,         0.2,    1.5};
-        Trial compute = {run_compute, &bench, (double)bench.compute_bytes / size, 0.005, 0.1, 1.5};
-        timing = timing_measure(&streaming, &compute, kernel->op->format->size,
-                                2 * bench.stream_bytes, error);
+        size_t size = kernel->op->format->size;
+        Timer timer = {.run = run,
+                       .context = &bench,
+                       .progress = kernel->progress,
+                       .element_size = size,
+                       .arity = kernel->op->arity,
+                       .stream_elements = bench.stream_bytes / size,
+                       .compute_elements = bench.compute_bytes / size,
+                       .slice = SIZE_MAX,
+                       .sample_seconds = 0.005,
+                       .warm_up_seconds = 0.2,
+                       .limit_seconds = 1.5};
+        timing = timing_measure(&timer, in_full, error);
     }
     return tear_down(&bench, error) && timing && json_object_set(row, "timing", timing) == 0;
 }

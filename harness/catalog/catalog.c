@@ -4,9 +4,12 @@
 
 static const char built_in[] = "kernels/ops/";
 
-GStrv catalog_aliases(const json_t *stanza) {
-    const char *aliases = json_text(stanza, "aliases");
-    return g_regex_split_simple("[,\\s]+", aliases ? aliases : "", 0, 0);
+GStrv catalog_groups(const json_t *stanza) {
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_auto(GStrv) others = stanza_words(stanza, "groups");
+    g_strv_builder_add(builder, json_text(stanza, "group"));
+    g_strv_builder_addv(builder, (const char **)others);
+    return g_strv_builder_end(builder);
 }
 
 static bool claim(json_t *owners, const char *name, json_t *stanza, GError **error) {
@@ -25,12 +28,36 @@ static json_t *index_names(const json_t *catalog, GError **error) {
         json_t *stanza = json_array_get(catalog, i);
         if (!claim(owners, json_text(stanza, "name"), stanza, error))
             return NULL;
-        g_auto(GStrv) aliases = catalog_aliases(stanza);
+        g_auto(GStrv) aliases = stanza_words(stanza, "aliases");
         for (char **alias = aliases; *alias; alias++)
             if (!claim(owners, *alias, stanza, error))
                 return NULL;
     }
     return g_steal_pointer(&owners);
+}
+
+/* Gives a chain its "steps": for each of `op` or `op(NAME=VALUE ...)`, the stanza and the values.
+ */
+static bool link_chain(json_t *stanza, const json_t *owners, GError **error) {
+    g_auto(GStrv) texts = g_strsplit(json_text(stanza, "chain"), ",", 0);
+    json_t *steps = json_array();
+    json_object_set_new(stanza, "steps", steps);
+    if (g_strv_length(texts) > CHAIN_MAX_STEPS)
+        return fail(error, "a chain can have at most %d steps", CHAIN_MAX_STEPS);
+    for (char **text = texts; *text; text++) {
+        g_auto(GStrv) words = g_regex_split_simple("[\\s()=]+", g_strstrip(*text), 0, 0);
+        json_t *step = words[0] ? json_object_get(owners, words[0]) : NULL;
+        if (!step || json_text(step, "chain"))
+            return fail(error, "the step '%s' is not an op, or is a chain itself", *text);
+        json_t *values = json_object();
+        json_array_append_new(steps, json_pack("{sO so}", "stanza", step, "params", values));
+        for (char **word = words + 1; *word && **word; word += 2) {
+            if (!word[1] || !*word[1])
+                return fail(error, "the step '%s' should read op(NAME=VALUE ...)", *text);
+            json_object_set_new(values, word[0], json_string(word[1]));
+        }
+    }
+    return true;
 }
 
 json_t *catalog_load(char *const *paths, GError **error) {
@@ -52,6 +79,13 @@ json_t *catalog_load(char *const *paths, GError **error) {
         json_array_extend(catalog, stanzas);
     }
     g_autoptr(json_t) owners = index_names(catalog, error);
+    for (size_t i = 0; owners && i < json_array_size(catalog); i++) {
+        json_t *stanza = json_array_get(catalog, i);
+        if (json_text(stanza, "chain") && !link_chain(stanza, owners, error)) {
+            g_prefix_error(error, "%s: ", json_text(stanza, "origin"));
+            return NULL;
+        }
+    }
     return owners ? g_steal_pointer(&catalog) : NULL;
 }
 
@@ -96,8 +130,10 @@ static bool choose(json_t *chosen, const json_t *catalog, json_t *owners, const 
     bool found = false;
     for (size_t i = 0; i < json_array_size(catalog); i++) {
         json_t *stanza = json_array_get(catalog, i);
-        if (named ? stanza == named
-                  : g_str_equal(name, "all") || g_str_equal(name, json_text(stanza, "group"))) {
+        g_auto(GStrv) groups = catalog_groups(stanza);
+        if (named
+                ? stanza == named
+                : g_str_equal(name, "all") || g_strv_contains((const char *const *)groups, name)) {
             json_object_set(chosen, json_text(stanza, "name"), stanza);
             found = true;
         }

@@ -10,5 +10,5 @@ json_t *catalog_load(char *const *paths, GError **error);
  * names, the user's stanzas if there are any, or else the core group. */
 json_t *catalog_select(const json_t *catalog, char *const *names, GError **error);
 
-/* The other names of a stanza. */
-GStrv catalog_aliases(const json_t *stanza);
+/* The group of the stanza's file, and those of its `groups` key. */
+GStrv catalog_groups(const json_t *stanza);

@@ -1,5 +1,7 @@
 #include "harness/catalog/op.h"
 
+#include "reference/whole.h"
+
 #include <math.h>
 
 static const char *const default_flags[] = {NULL};
@@ -24,11 +26,50 @@ const Variant *variant_find(const char *name, GError **error) {
     return NULL;
 }
 
-const char *op_source_key(const Op *op, const Variant *variant) {
-    return json_text(op->stanza, variant->key) ? variant->key : "cuda";
+/* The most specific spelling of a key that the stanza has, or NULL. */
+static const char *typed_key(const Op *op, const char *key) {
+    const char *types[] = {op->format->name, op->format->family,
+                           format_is_float(op->format) ? "float" : ""};
+    for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
+        g_autofree char *typed = g_strconcat(key, ".", types[i], NULL);
+        if (json_text(op->stanza, typed))
+            return json_object_iter_key(json_object_iter_at(op->stanza, typed));
+    }
+    return NULL;
 }
 
-bool range_parse(const Format *format, const char *text, double *low, double *high,
+const char *op_text(const Op *op, const char *key) {
+    const char *typed = typed_key(op, key);
+    return json_text(op->stanza, typed ? typed : key);
+}
+
+static bool computes_in_f32(const Op *op) {
+    return g_str_equal(op->format->compute_type, "float");
+}
+
+const char *op_source_key(const Op *op, const Variant *variant) {
+    if (json_text(op->stanza, "chain"))
+        return "chain";
+    /* An f32 intrinsic is never applied to another compute type. */
+    bool usable = computes_in_f32(op) || !g_str_equal(variant->key, "intrinsic");
+    const char *key = typed_key(op, variant->key);
+    if (!key && usable && !g_str_equal(variant->key, "cuda") && json_text(op->stanza, variant->key))
+        key = variant->key;
+    key = key ? key : typed_key(op, "cuda");
+    return key ? key : "cuda";
+}
+
+bool op_is_native(const Op *op, const Variant *variant) {
+    const char *key = op_source_key(op, variant);
+    return op->format->native_type && g_str_has_prefix(key, "intrinsic.") &&
+           !g_str_has_suffix(key, ".float");
+}
+
+static bool is_nan(const Format *format, uint64_t ordinal) {
+    return format_is_float(format) && isnan(format_value(format, ordinal));
+}
+
+bool range_parse(const Format *format, const char *text, uint64_t *low, uint64_t *high,
                  GError **error) {
     g_auto(GStrv) ends = g_strsplit(text, ":", 3);
     if (g_strv_length(ends) != 2)
@@ -36,10 +77,21 @@ bool range_parse(const Format *format, const char *text, double *low, double *hi
     if (!format_parse(format, g_strstrip(ends[0]), low, error) ||
         !format_parse(format, g_strstrip(ends[1]), high, error))
         return false;
-    if (isnan(*low) || isnan(*high))
+    if (is_nan(format, *low) || is_nan(format, *high))
         return fail(error, "the range %s has NaN as an end", text);
-    if (format_ordinal(format, *low) > format_ordinal(format, *high))
-        return fail(error, "the range %s is empty: its low end is above its high end", text);
+    return *low <= *high ||
+           fail(error, "the range %s is empty: its low end is above its high end", text);
+}
+
+bool input_parse(const Format *format, int arity, const char *text, Input *input, GError **error) {
+    g_auto(GStrv) values = g_strsplit(text, ",", 0);
+    *input = (Input){0};
+    if ((int)g_strv_length(values) != arity)
+        return fail(error, "'%s' is not an input of an op that takes %s", text,
+                    arity == 1 ? "X" : "X,Y");
+    for (int i = 0; i < arity; i++)
+        if (!format_parse(format, g_strstrip(values[i]), &input->at[i], error))
+            return false;
     return true;
 }
 
@@ -47,16 +99,19 @@ static bool set_parameter(Op *op, size_t index, const char *text, GError **error
     Parameter *parameter = &op->parameters[index];
     uint64_t *slot = &op->arguments.slots[index];
     if (parameter->integer) {
-        gint64 value = 0;
-        if (!g_ascii_string_to_signed(text, 10, INT32_MIN, INT32_MAX, &value, NULL))
+        uint64_t ordinal = 0;
+        if (!format_parse(format_find("i32", NULL), text, &ordinal, NULL))
             return fail(error, "'%s' is not a 32-bit integer", text);
+        int64_t value = (int64_t)ordinal + INT32_MIN;
         parameter->value = (double)value;
         *slot = (uint32_t)value;
         return true;
     }
-    if (!format_parse(op->format, text, &parameter->value, error))
+    uint64_t ordinal = 0;
+    if (!format_parse(op->format, text, &ordinal, error))
         return false;
-    *slot = format_ordinal_to_bits(op->format, format_ordinal(op->format, parameter->value));
+    parameter->value = format_value(op->format, ordinal);
+    *slot = format_ordinal_to_bits(op->format, ordinal);
     return true;
 }
 
@@ -68,7 +123,8 @@ static bool add_parameter(Op *op, const char *declaration, const json_t *overrid
         return fail(error, "'%s' is not a parameter; write NAME=VALUE or int NAME=VALUE",
                     declaration);
     const char *name = parts[2];
-    bool taken = g_strv_contains((const char *const[]){"x", "y", "pi", "T", NULL}, name);
+    bool taken =
+        g_strv_contains((const char *const[]){"x", "y", "pi", "inf", "nan", "T", "U", NULL}, name);
     for (size_t i = 0; i < op->parameter_count; i++)
         taken |= g_str_equal(name, op->parameters[i].name);
     if (taken)
@@ -85,28 +141,67 @@ static bool add_parameter(Op *op, const char *declaration, const json_t *overrid
     return false;
 }
 
+static bool read_typical(Op *op, GError **error) {
+    const char *typical = op_text(op, "typical");
+    op->typical_low = format_ordinal(op->format, -10);
+    op->typical_high = format_ordinal(op->format, 10);
+    if (typical && !range_parse(op->format, typical, &op->typical_low, &op->typical_high, error))
+        return false;
+    return !format_is_float(op->format) ||
+           (isfinite(format_value(op->format, op->typical_low)) &&
+            isfinite(format_value(op->format, op->typical_high))) ||
+           fail(error, "the typical range must be finite in %s", op->format->name);
+}
+
+static bool read_hard_inputs(Op *op, GError **error) {
+    const char *list = op_text(op, "hard");
+    g_auto(GStrv) texts = g_regex_split_simple("\\s+", list ? list : "", 0, 0);
+    g_array_set_size(op->hard, g_strv_length(texts));
+    for (guint i = 0; texts[i]; i++)
+        if (!input_parse(op->format, op->arity, texts[i], &g_array_index(op->hard, Input, i),
+                         error))
+            return false;
+    return true;
+}
+
+/* A bound without a type is about f32. Rounding an f32 result to 16 bits can be one step off. */
+static bool read_bound(Op *op, const Variant *variant, GError **error) {
+    Bound *bound = &op->bounds[variant - variants];
+    bound->normal_only = variant->flags == fast_math_flags && computes_in_f32(op);
+    bool intrinsic = g_str_has_prefix(op_source_key(op, variant), "intrinsic");
+    const char *key = intrinsic            ? "intrinsic_bound"
+                      : bound->normal_only ? "fast_math_bound"
+                                           : "bound";
+    const char *text =
+        typed_key(op, key) || g_str_equal(op->format->name, "f32") ? op_text(op, key) : NULL;
+    if (!text && op->format->native_type && g_str_equal(key, "bound") && json_text(op->stanza, key))
+        text = "1";
+    return variant->on_host || !text || bound_parse(text, bound, error);
+}
+
 static bool read_stanza(Op *op, const json_t *overrides, GError **error) {
-    const char *math = json_text(op->stanza, "math");
-    if (!math || !json_text(op->stanza, "cuda"))
+    const char *math = op_text(op, "math");
+    if (!math || !(op_text(op, "cuda") || op_text(op, "chain")))
         return fail(error, "the key '%s' is missing", math ? "cuda" : "math");
 
-    const char *declared = json_text(op->stanza, "param");
+    const char *declared = op_text(op, "param");
+    if (declared && !format_is_float(op->format))
+        return fail(error, "an op on %s cannot have parameters", op->format->name);
     g_auto(GStrv) declarations = g_strsplit(declared ? declared : "", ",", 0);
     for (char **declaration = declarations; *declaration; declaration++)
         if (!add_parameter(op, *declaration, overrides, error))
             return false;
 
-    const char *typical = json_text(op->stanza, "typical");
-    if (!range_parse(op->format, typical ? typical : "-10:10", &op->typical_low, &op->typical_high,
-                     error))
-        return false;
-    if (isinf(op->typical_low) || isinf(op->typical_high))
-        return fail(error, "the typical range must be finite");
-
     op->formula = formula_parse(math, op->parameters, op->parameter_count, error);
-    if (!op->formula)
+    if (!op->formula || (!format_is_float(op->format) && !whole_supports(op->formula, error))) {
         g_prefix_error(error, "math, ");
-    return op->formula != NULL;
+        return false;
+    }
+    op->arity = op->formula->uses_y ? 2 : 1;
+    for (size_t i = 0; i < VARIANT_COUNT; i++)
+        if (!read_bound(op, &variants[i], error))
+            return false;
+    return read_typical(op, error) && read_hard_inputs(op, error);
 }
 
 Op *op_new(json_t *stanza, const Format *format, const json_t *overrides, GError **error) {
@@ -114,13 +209,38 @@ Op *op_new(json_t *stanza, const Format *format, const json_t *overrides, GError
     op->stanza = json_incref(stanza);
     op->name = json_text(stanza, "name");
     op->format = format;
+    op->hard = g_array_new(FALSE, FALSE, sizeof(Input));
     if (read_stanza(op, overrides, error))
         return g_steal_pointer(&op);
     g_prefix_error(error, "%s: [%s]: ", json_text(stanza, "origin"), op->name);
     return NULL;
 }
 
+Op *op_new_step(const Op *chain, size_t step, GError **error) {
+    const json_t *entry = json_array_get(json_object_get(chain->stanza, "steps"), step);
+    json_t *stanza = json_object_get(entry, "stanza");
+    /* A value may be the name of one of the chain's own parameters. */
+    g_autoptr(json_t) values = json_deep_copy(json_object_get(entry, "params"));
+    const char *name;
+    json_t *value;
+    json_object_foreach(values, name, value) {
+        for (size_t i = 0; i < chain->parameter_count; i++)
+            if (g_str_equal(json_string_value(value), chain->parameters[i].name))
+                json_string_set(value, format_hex(chain->parameters[i].value).text);
+    }
+    g_autoptr(Op) op = op_new(stanza, chain->format, values, error);
+    for (size_t i = 0; op && i < op->parameter_count; i++)
+        json_object_del(values, op->parameters[i].name);
+    if (op && json_object_size(values) > 0) {
+        error_set(error, "the step %s of %s has no parameter '%s'", op->name, chain->name,
+                  json_object_iter_key(json_object_iter(values)));
+        return NULL;
+    }
+    return g_steal_pointer(&op);
+}
+
 void op_free(Op *op) {
+    g_array_unref(op->hard);
     for (size_t i = 0; i < op->parameter_count; i++)
         g_free(op->parameters[i].name);
     if (op->formula)

@@ -1,11 +1,16 @@
 /* An op: a stanza made ready to measure in one format, and its variants. */
 #pragma once
 
-#include "base/json.h"
-#include "reference/format.h"
+#include "harness/catalog/bound.h"
+#include "harness/catalog/stanza.h"
 #include "reference/formula.h"
 
-enum { OP_MAX_PARAMETERS = 8 };
+enum { OP_MAX_PARAMETERS = 8, VARIANT_COUNT = 4 };
+
+/* The ordinals of x and y. An op of one argument has a y of 0. */
+typedef struct {
+    uint64_t at[MAX_ARITY];
+} Input;
 
 /* What kernels receive: each parameter's bits at the start of its slot. */
 typedef struct {
@@ -20,7 +25,10 @@ typedef struct {
     size_t parameter_count;
     Arguments arguments;
     Formula *formula;
-    double typical_low, typical_high; /* the inputs used for timing */
+    int arity;
+    uint64_t typical_low, typical_high; /* ordinals of the inputs used for timing */
+    GArray *hard;                       /* Input: known to be among the worst */
+    Bound bounds[VARIANT_COUNT];
 } Op;
 
 typedef struct {
@@ -30,7 +38,6 @@ typedef struct {
     const char *const *flags;
 } Variant;
 
-enum { VARIANT_COUNT = 4 };
 extern const Variant variants[VARIANT_COUNT];
 
 const Variant *variant_find(const char *name, GError **error);
@@ -41,8 +48,21 @@ void op_free(Op *op);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Op, op_free)
 
+/* The value of a key for the op's format: that of key.f16, or else key.half, key.float or key. */
+const char *op_text(const Op *op, const char *key);
+
 /* The key of the stanza that holds the variant's text. */
 const char *op_source_key(const Op *op, const Variant *variant);
 
-/* Reads LO:HI, with each end rounded into the format. -0 is below +0. */
-bool range_parse(const Format *format, const char *text, double *low, double *high, GError **error);
+/* Whether the variant computes in a 16-bit type, not in f32. */
+bool op_is_native(const Op *op, const Variant *variant);
+
+/* The op for one step of a chain. */
+Op *op_new_step(const Op *chain, size_t step, GError **error);
+
+/* Reads LO:HI into ordinals, with each end rounded into the format. -0 is below +0. */
+bool range_parse(const Format *format, const char *text, uint64_t *low, uint64_t *high,
+                 GError **error);
+
+/* Reads X, or X,Y for two arguments. */
+bool input_parse(const Format *format, int arity, const char *text, Input *input, GError **error);

@@ -2,8 +2,58 @@
 
 #include <errno.h>
 
-static const char *const keys[] = {"math",  "cuda",    "intrinsic", "cpu",
-                                   "param", "typical", "aliases",   NULL};
+/* Those before FIRST_TYPED_KEY are the same for all types. */
+static const char *const keys[] = {"aliases",
+                                   "groups",
+                                   "dtypes",
+                                   "chain",
+                                   "param",
+                                   "math",
+                                   "cuda",
+                                   "intrinsic",
+                                   "cpu",
+                                   "typical",
+                                   "hard",
+                                   "bound",
+                                   "intrinsic_bound",
+                                   "fast_math_bound",
+                                   NULL};
+enum { FIRST_TYPED_KEY = 4 };
+
+static bool is_type(const char *word) {
+    const Format *format = formats;
+    while (format->name && !format_is_called(format, word))
+        format++;
+    return format->name != NULL;
+}
+
+static bool is_key(const char *key) {
+    g_auto(GStrv) parts = g_strsplit(key, ".", 2);
+    return parts[0] &&
+           (parts[1] ? g_strv_contains(keys + FIRST_TYPED_KEY, parts[0]) && is_type(parts[1])
+                     : g_strv_contains(keys, key));
+}
+
+GStrv stanza_words(const json_t *stanza, const char *key) {
+    const char *list = json_text(stanza, key);
+    return g_regex_split_simple("[,\\s]+", list ? list : "", 0, 0);
+}
+
+bool stanza_has_type(const json_t *stanza, const Format *format) {
+    g_auto(GStrv) words = stanza_words(stanza, "dtypes");
+    bool found = !words[0] && format_is_float(format);
+    for (char **word = words; *word; word++)
+        found |= format_is_called(format, *word);
+    return found;
+}
+
+static bool check_types(const json_t *stanza, GError **error) {
+    g_auto(GStrv) words = stanza_words(stanza, "dtypes");
+    for (char **word = words; *word; word++)
+        if (!is_type(*word))
+            return fail(error, "'%s' is not a type", *word);
+    return true;
+}
 
 static bool parse_header(json_t *stanzas, char *line, const char *group, const char *origin,
                          GError **error) {
@@ -26,7 +76,7 @@ static bool parse_setting(json_t *stanza, char *line, GError **error) {
     *equals = '\0';
     const char *key = g_strstrip(line);
     const char *value = g_strstrip(equals + 1);
-    if (!g_strv_contains(keys, key)) {
+    if (!is_key(key)) {
         g_autofree char *known = g_strjoinv(", ", (char **)keys);
         return fail(error, "unknown key '%s'; the keys are: %s", key, known);
     }
@@ -37,7 +87,7 @@ static bool parse_setting(json_t *stanza, char *line, GError **error) {
     if (!*value)
         return fail(error, "'%s' has no value", key);
     json_object_set_new(stanza, key, json_string(value));
-    return true;
+    return check_types(stanza, error);
 }
 
 json_t *stanzas_parse(const char *path, const char *text, GError **error) {
@@ -50,7 +100,11 @@ json_t *stanzas_parse(const char *path, const char *text, GError **error) {
         text += strlen(byte_order_mark);
 
     g_autoptr(json_t) stanzas = json_array();
-    g_auto(GStrv) lines = g_regex_split_simple("\r\n|\r|\n", text, 0, 0);
+    g_autoptr(GString) plain = g_string_new(text);
+    g_string_replace(plain, "\u00a0", " ", 0);
+    /* A line's end takes with it a comment, which starts at a # after a space. */
+    g_auto(GStrv) lines =
+        g_regex_split_simple("(?:[ \t]#[^\r\n]*)?(?:\r\n|\r|\n|\\z)", plain->str, 0, 0);
     for (int i = 0; lines[i]; i++) {
         char *line = g_strstrip(lines[i]);
         if (!*line || *line == '#' || *line == ';')

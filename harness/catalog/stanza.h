@@ -7,9 +7,16 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "reference/format.h"
 
-enum { STANZA_MAX_FILE_BYTES = 1 << 20 };
+enum { STANZA_MAX_FILE_BYTES = 1 << 20, CHAIN_MAX_STEPS = 16 };
 
 /* Gives an array of stanzas, or NULL. Their group is the file's name without its extension. */
 json_t *stanzas_parse(const char *path, const char *text, GError **error);
 json_t *stanzas_read(const char *path, GError **error);
+
+/* The words of a key whose value is a list. */
+GStrv stanza_words(const json_t *stanza, const char *key);
+
+/* Whether the op is defined for a format. Without `dtypes` it is for the floats. */
+bool stanza_has_type(const json_t *stanza, const Format *format);

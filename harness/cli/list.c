@@ -3,25 +3,37 @@
 #include "harness/cli/commands.h"
 #include "reports/results.h"
 
+static json_t *words_json(GStrv owned) {
+    g_auto(GStrv) words = owned;
+    json_t *array = json_array();
+    for (char **word = words; *word; word++)
+        json_array_append_new(array, json_string(*word));
+    return array;
+}
+
 static json_t *describe(const json_t *stanza) {
-    json_t *aliases = json_array();
-    g_auto(GStrv) names = catalog_aliases(stanza);
-    for (char **name = names; *name; name++)
-        json_array_append_new(aliases, json_string(*name));
-    return json_pack("{ss s[s] s[s] so ss? ss?}", "name", json_text(stanza, "name"), "groups",
-                     json_text(stanza, "group"), "dtypes", "f32", "aliases", aliases, "math",
-                     json_text(stanza, "math"), "param", json_text(stanza, "param"));
+    json_t *types = json_array();
+    for (const Format *format = formats; format->name; format++)
+        if (stanza_has_type(stanza, format))
+            json_array_append_new(types, json_string(format->name));
+    return json_pack("{ss so so so ss? ss?}", "name", json_text(stanza, "name"), "groups",
+                     words_json(catalog_groups(stanza)), "dtypes", types, "aliases",
+                     words_json(stanza_words(stanza, "aliases")), "math", json_text(stanza, "math"),
+                     "param", json_text(stanza, "param"));
 }
 
 static void add_line(GString *text, const json_t *stanza) {
-    const char *aliases = json_text(stanza, "aliases");
-    const char *math = json_text(stanza, "math");
-    const char *parameters = json_text(stanza, "param");
-    g_autofree char *names = g_strdup_printf("%s%s%s", json_text(stanza, "name"),
-                                             aliases ? ", " : "", aliases ? aliases : "");
-    g_string_append_printf(text, "%-16s %-8s %s%s%s\n", names, json_text(stanza, "group"),
-                           math ? math : "", parameters ? "  with " : "",
-                           parameters ? parameters : "");
+    static const char *const notes[][2] = {{"math", " "},
+                                           {"param", "; with "},
+                                           {"aliases", "; also named "},
+                                           {"groups", "; also in "},
+                                           {"dtypes", "; for "}};
+    g_string_append_printf(text, "%-20s %-11s", json_text(stanza, "name"),
+                           json_text(stanza, "group"));
+    for (size_t i = 0; i < G_N_ELEMENTS(notes); i++)
+        if (json_text(stanza, notes[i][0]))
+            g_string_append_printf(text, "%s%s", notes[i][1], json_text(stanza, notes[i][0]));
+    g_string_append_c(text, '\n');
 }
 
 bool command_list(char **arguments, GError **error) {
@@ -44,7 +56,7 @@ bool command_list(char **arguments, GError **error) {
 
     g_autoptr(json_t) document = json_pack("{s[]}", "ops");
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "%-16s %-8s %s\n", "op", "group", "math");
+    g_string_printf(text, "%-20s %-11s %s\n", "op", "group", "math");
     for (size_t i = 0; i < json_array_size(catalog); i++) {
         json_array_append_new(json_object_get(document, "ops"),
                               describe(json_array_get(catalog, i)));

@@ -10,7 +10,8 @@ static const char examples[] = "Examples:\n"
                                "  ulpscope run core --json core.json\n"
                                "  ulpscope run exp --exhaustive\n"
                                "  ulpscope run sin --range -1e5:1e5 --variant precise,fast-math\n"
-                               "  ulpscope run powf --param p=2 --at -1\n";
+                               "  ulpscope run powf --param p=2 --at -1\n"
+                               "  ulpscope run activations --dtype f16,bf16\n";
 
 static json_t *carry_out(const Agenda *agenda) {
     json_t *document = results_new(agenda->environment, agenda->selection);

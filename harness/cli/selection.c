@@ -15,11 +15,11 @@ void selection_add_options(Selection *selection, GArray *entries) {
     // clang-format off
     const GOptionEntry options[] = {
         {"variant", 0, 0, text, &selection->variants, "Default: precise,intrinsic,fast-math,cpu", "LIST"},
-        {"dtype", 0, 0, text, &selection->dtypes, "Number formats; default f32", "LIST"},
+        {"dtype", 0, 0, text, &selection->dtypes, "f32 (the default), f64, f16, bf16, i8..u64, bool", "LIST"},
         {"exhaustive", 0, 0, G_OPTION_ARG_NONE, &selection->exhaustive, "Try every input", NULL},
-        {"samples", 0, 0, text, &selection->samples, "Try at least N inputs; default 16777216", "N"},
+        {"samples", 0, 0, text, &selection->samples, "Try at least N inputs; default 2^24, or 2^20 for 64 bits", "N"},
         {"seed", 0, 0, text, &selection->seed, "The seed of the sample; default 0", "S"},
-        {"at", 0, 0, texts, &selection->points, "Try just this input; repeatable", "X"},
+        {"at", 0, 0, texts, &selection->points, "Try just this input; repeatable", "X[,Y]"},
         {"range", 0, 0, text, &selection->range, "Only inputs from LO to HI, both included", "LO:HI"},
         {"param", 0, 0, texts, &selection->parameters, "Set a parameter; repeatable", "NAME=VALUE"},
         {"ops", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &selection->files, "Add the ops of this file; repeatable", "FILE"},
@@ -29,6 +29,7 @@ void selection_add_options(Selection *selection, GArray *entries) {
         {"threads", 0, 0, text, &selection->threads, "Default: one for each processor", "N"},
         {"timeout", 0, 0, text, &selection->timeout, "Give up on a stalled variant; default 30", "SECONDS"},
         {"no-timing", 0, 0, G_OPTION_ARG_NONE, &selection->no_timing, "Measure accuracy only", NULL},
+        {"full-timing", 0, 0, G_OPTION_ARG_NONE, &selection->full_timing, "Also time by size and by layout", NULL},
     };
     // clang-format on
     g_array_append_vals(entries, options, G_N_ELEMENTS(options));
@@ -82,6 +83,8 @@ static bool describe_inputs(const Selection *selection, Agenda *agenda, GError *
     bool sampling = selection->samples || selection->seed;
     if ((selection->exhaustive != 0) + sampling + (selection->points != NULL) > 1)
         return fail(error, "choose one of --exhaustive, --samples (with --seed) and --at");
+    if (selection->no_timing && selection->full_timing)
+        return fail(error, "choose one of --no-timing and --full-timing");
     if (selection->points && selection->range)
         return fail(error, "--at names the inputs, so --range cannot go with it");
     json_int_t samples = 0;
@@ -130,19 +133,38 @@ static json_t *read_variants(const char *list, Needs *needs, GError **error) {
     return g_steal_pointer(&names);
 }
 
-/* Adds a job for each stanza, and removes from `unused` the parameters that they have. */
+static bool check_steps(const Op *op, GError **error) {
+    for (size_t i = 0; i < json_array_size(json_object_get(op->stanza, "steps")); i++) {
+        g_autoptr(Op) step = op_new_step(op, i, error);
+        if (!step)
+            return false;
+        if (!stanza_has_type(step->stanza, op->format))
+            return fail(error, "the step %s of %s is not defined for %s", step->name, op->name,
+                        op->format->name);
+    }
+    return true;
+}
+
+/* Adds a job for each stanza that has the type, and removes from `unused` the parameters that they
+ * have. */
 static bool add_jobs(Agenda *agenda, const json_t *stanzas, const char *dtype, json_t *unused,
                      GError **error) {
     const Format *format = format_find(dtype, error);
-    g_auto(Plan) plan = {0};
-    if (!format || !plan_init(&plan, format, agenda->selection, error))
+    if (!format)
         return false;
     for (size_t i = 0; i < json_array_size(stanzas); i++) {
         json_t *stanza = json_array_get(stanzas, i);
+        if (!stanza_has_type(stanza, format))
+            continue;
         g_autoptr(Op) op =
             op_new(stanza, format, json_object_get(agenda->selection, "params"), error);
-        if (!op)
+        g_auto(Plan) plan = {0};
+        if (!op || !check_steps(op, error))
             return false;
+        if (!plan_init(&plan, op, agenda->selection, error)) {
+            g_prefix_error(error, "%s: ", op->name);
+            return false;
+        }
         for (size_t j = 0; j < op->parameter_count; j++)
             json_object_del(unused, op->parameters[j].name);
         json_array_append_new(agenda->jobs, json_pack("{sO ss sO}", "stanza", stanza, "dtype",
@@ -163,6 +185,9 @@ static bool list_jobs(const Selection *selection, char *const *names, Agenda *ag
     for (size_t i = 0; i < json_array_size(dtypes); i++)
         if (!add_jobs(agenda, stanzas, json_string_value(json_array_get(dtypes, i)), unused, error))
             return false;
+    if (json_array_size(agenda->jobs) == 0)
+        return fail(error,
+                    "none of the chosen ops has the chosen types; `ulpscope list` shows them");
     return json_object_size(unused) == 0 ||
            fail(error, "none of the chosen ops has a parameter '%s'; `ulpscope list` shows them",
                 json_object_iter_key(json_object_iter(unused)));
@@ -193,10 +218,10 @@ bool selection_resolve(const Selection *selection, char *const *names, Agenda *a
         return false;
 
     g_autoptr(json_t) common =
-        json_pack("{sO sb sI sO sI sb}", "variants", chosen, "gpu",
+        json_pack("{sO sb sI sO sI sb sb}", "variants", chosen, "gpu",
                   json_member(agenda->environment, "gpu") != NULL, "device", device, "arch",
                   json_object_get(agenda->environment, "arch"), "threads", threads, "timing",
-                  !selection->no_timing);
+                  !selection->no_timing, "full_timing", selection->full_timing);
     for (size_t i = 0; i < json_array_size(agenda->jobs); i++)
         json_object_update(json_array_get(agenda->jobs, i), common);
     return true;

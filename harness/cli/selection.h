@@ -9,7 +9,7 @@ typedef struct {
     char *dtypes, *variants, *backend, *arch, *device, *threads, *timeout;
     char *samples, *seed, *range;
     GStrv points, parameters, files;
-    gboolean exhaustive, no_timing;
+    gboolean exhaustive, no_timing, full_timing;
 } Selection;
 
 /* Appends the GOptionEntry of each option. */

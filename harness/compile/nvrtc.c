@@ -82,6 +82,12 @@ const Toolkit *toolkit_open(GError **error) {
     Dl_info where = {.dli_fname = "libnvrtc.so"};
     dladdr((void *)nvrtc.nvrtcVersion, &where);
     toolkit.library = g_strdup(where.dli_fname);
+    /* The library is in ROOT/lib, or in Debian's /usr/lib/TRIPLET. */
+    toolkit.include = g_canonicalize_filename(g_str_has_prefix(toolkit.library, "/usr/lib/") ||
+                                                      g_str_has_prefix(toolkit.library, "/lib/")
+                                                  ? "/usr/include"
+                                                  : "../../include",
+                                              toolkit.library);
     return &toolkit;
 }
 
@@ -147,6 +153,8 @@ bool cuda_compile(const Op *op, const Variant *variant, const char *arch, bool f
     /* From 12.9 NVRTC has a cache of its own, for which it starts the driver. */
     if (toolkit.major * 100 + toolkit.minor >= 1209)
         g_strv_builder_add(builder, "--no-cache");
+    g_autofree char *include = g_strconcat("--include-path=", toolkit.include, NULL);
+    g_strv_builder_add(builder, include);
     g_strv_builder_addv(builder, (const char **)variant->flags);
     g_auto(GStrv) options = g_strv_builder_end(builder);
     g_autofree char *source = source_generate(op, variant, for_gpu);

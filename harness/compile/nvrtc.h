@@ -9,6 +9,7 @@
 typedef struct {
     int major, minor;
     char *library; /* the file of NVRTC */
+    char *include; /* the folder of cuda_fp16.h */
 } Toolkit;
 
 /* Loads NVRTC on first use. */

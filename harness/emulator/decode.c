@@ -55,7 +55,9 @@ static void emit_flow(Decoder *decoder, Action action, Slot guard, unsigned labe
 static bool declare_registers(Decoder *decoder) {
     Cursor *cursor = &decoder->lowering.cursor;
     Program *program = decoder->lowering.program;
-    const char *type_name = cursor_next(cursor);
+    /* NVIDIA's headers also write `.reg.b16`, which is one token. */
+    const char *joined = cursor_next(cursor) + strlen(".reg");
+    const char *type_name = *joined ? joined : cursor_next(cursor);
     PtxType type = ptx_type(type_name + (*type_name == '.'));
     if (!type.kind)
         return fail(cursor->error, "the emulator does not know the PTX type '%s'", type_name);
@@ -197,7 +199,7 @@ static bool decode_statement(Decoder *decoder) {
         cursor_skip_statement(cursor);
         return true;
     }
-    bool decoded = cursor_accept(cursor, ".reg") ? declare_registers(decoder)
+    bool decoded = g_str_has_prefix(cursor_peek(cursor), ".reg") ? declare_registers(decoder)
                    : cursor_accept(cursor, ".local") || cursor_accept(cursor, ".param")
                        ? declare_local(decoder)
                        : decode_instruction(decoder);
@@ -311,7 +313,7 @@ bool program_decode(Program *program, const char *ptx, const char *kernel, GErro
 
     g_autoptr(GHashTable) functions = g_hash_table_new(g_str_hash, g_str_equal);
     Decoder decoder = {
-        {program, {(char *const *)tokens->pdata, error}, SLOT_NONE, resolve, &decoder},
+        {program, {(char *const *)tokens->pdata, error}, SLOT_NONE, resolve, &decoder, SLOT_NONE},
         &module,
         &module,
         functions};

@@ -14,6 +14,7 @@
 enum { LANES = 256 };
 
 typedef enum {
+    COST_FP16,
     COST_FP32,
     COST_FP64,
     COST_SPECIAL, /* approximate instructions, on the special function unit */

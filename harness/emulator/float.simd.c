@@ -27,17 +27,14 @@ static inline f32 divide_flushing(f32 a, f32 b) {
     return flushed_result(a / b, 2 * a / b);
 }
 
-/* min and max drop one NaN, and order -0 below +0. */
-#define SMALLER(a, b) ((b) != (b) || (a) < (b) || ((a) == (b) && copysign(1.0f, a) < 0) ? (a) : (b))
-#define LARGER(a, b) ((b) != (b) || (a) > (b) || ((a) == (b) && copysign(1.0f, a) > 0) ? (a) : (b))
-
 /* Conversion to an integer saturates. The value has been rounded already. */
 #define SATURATED(I, a, lowest, limit, highest, from_nan)                                          \
     ((a) != (a) ? (I)(from_nan) : (a) >= (limit) ? (highest) : (I)((a) > (lowest) ? (a) : (lowest)))
 
 // clang-format off
 #define COMPARISON(X, F, name, condition) \
-    OP2(X, setp_##name##_##F, INTEGER, s32, F, F, PREDICATE(condition))
+    OP2(X, setp_##name##_##F, INTEGER, s32, F, F, PREDICATE(condition)) \
+    OP2(X, set_##name##_f32_##F, INTEGER, f32, F, F, (condition) ? 1 : 0)
 
 #define OF_TYPE(X, F, COST, NAN_TO_32) \
     OP2(X, add_##F, COST, F, F, F, canonical_##F(a + b)) \

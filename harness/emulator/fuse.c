@@ -16,7 +16,8 @@ static Product product_at(const Program *program, const Usage *usage, const Inst
     Product product = {NULL, operand == 1 && is_a(sum, "sub_")};
     Slot slot = sum->sources[operand];
     while (is_stable(program, slot) && usage[slot].uses == 1 && usage[slot].definition < sum &&
-           (is_a(usage[slot].definition, "neg_f") || is_a(usage[slot].definition, "flush_"))) {
+           (is_a(usage[slot].definition, "neg_f") || is_a(usage[slot].definition, "neg_bf") ||
+            is_a(usage[slot].definition, "flush_"))) {
         sum = usage[slot].definition;
         product.negated ^= is_a(sum, "neg_");
         slot = sum->sources[0];
@@ -57,13 +58,13 @@ typedef struct {
 
 static void append_fused(Program *program, GArray *code, const Instruction *sum, int operand,
                          Product product, const Fusion *fusion) {
-    const char *width = sum->opcode->result_size == 8 ? "64" : "32";
+    const char *type = strrchr(sum->opcode->name, '_');
     Slot factor = fusion->factors[0];
     Slot addend = sum->sources[1 - operand];
     if (product.negated)
-        factor = append_step(program, code, "neg_f", width, factor);
+        factor = append_step(program, code, "neg", type, factor);
     if (operand == 0 && is_a(sum, "sub_"))
-        addend = append_step(program, code, "neg_f", width, addend);
+        addend = append_step(program, code, "neg", type, addend);
     g_autofree char *name = g_strconcat("fma", after_stem(sum), NULL);
     Instruction fused = instruction_new(name, sum->result, factor, fusion->factors[1], addend);
     g_array_append_val(code, fused);

@@ -87,6 +87,8 @@ static inline u32 permute(u64 bytes, u32 selector) {
     OP3(X, shf_r_clamp_b32, INTEGER, u32, u32, u32, u32, joined(a, b) >> (u64)MIN(c, 32)) \
     OP3(X, prmt_b32, INTEGER, u32, u32, u32, u32, permute(joined(a, b), c)) \
     /* Steps that the decoder splits other instructions into. */ \
+    OP3(X, carrying_b32, INTEGER, u64, u32, u32, u32, (u64)a + b + (c & 1)) \
+    OP3(X, borrowing_b32, INTEGER, u64, u32, u32, u32, (u64)a - b - (c & 1)) \
     OP1(X, extend_u8, FREE, u32, u32, a & 0xff) \
     OP1(X, extend_s8, FREE, s32, u32, (s32)(a << 24) >> 24) \
     OP1(X, extend_u16, FREE, u32, u32, a & 0xffff) \

@@ -91,7 +91,8 @@ static Slot step(Lowering *lowering, const char *opcode, Slot a, Slot b) {
 
 /* A step such as rzi_f32 or extend_s16. */
 static Slot typed_step(Lowering *lowering, const char *stem, PtxType type, Slot a, Slot b) {
-    g_autofree char *opcode = g_strdup_printf("%s_%c%u", stem, type.kind, 8 * type.size);
+    g_autofree char *name = ptx_type_name(type);
+    g_autofree char *opcode = g_strconcat(stem, "_", name, NULL);
     return step(lowering, opcode, a, b);
 }
 
@@ -102,9 +103,10 @@ static Slot resized(Lowering *lowering, Slot slot, PtxType type, unsigned size) 
     if (size_of(lowering, slot) == 8 && (type.size < 8 || size < 8))
         slot = step(lowering, "low_b64", slot, SLOT_NONE);
     if (type.size < 4)
-        slot = typed_step(lowering, "extend", (PtxType){kind, type.size}, slot, SLOT_NONE);
+        slot = typed_step(lowering, "extend", (PtxType){.kind = kind, .size = type.size}, slot,
+                          SLOT_NONE);
     if (size == 8 && size_of(lowering, slot) < 8)
-        slot = typed_step(lowering, "extend", (PtxType){kind, 4}, slot, SLOT_NONE);
+        slot = typed_step(lowering, "extend", (PtxType){.kind = kind, .size = 4}, slot, SLOT_NONE);
     return slot;
 }
 
@@ -210,7 +212,7 @@ static bool lower_access(Lowering *lowering, const Mnemonic *mnemonic) {
 static bool lower_move(Lowering *lowering, const Mnemonic *mnemonic) {
     Cursor *cursor = &lowering->cursor;
     PtxType type = mnemonic->types[0];
-    PtxType whole = {'b', MAX(type.size, 4)};
+    PtxType whole = {.kind = 'b', .size = MAX(type.size, 4)};
     bool splits = *cursor_peek(cursor) == '{';
     Slot destinations[2];
     Slot sources[2];
@@ -220,7 +222,8 @@ static bool lower_move(Lowering *lowering, const Mnemonic *mnemonic) {
     bool joins = *cursor_peek(cursor) == '{';
     if ((splits || joins) && type.size < 4)
         return unknown(lowering, mnemonic);
-    if (!read_group(lowering, joins ? (PtxType){'b', type.size / 2} : type, joins ? 2 : 1, sources))
+    if (!read_group(lowering, joins ? (PtxType){.kind = 'b', .size = type.size / 2} : type,
+                    joins ? 2 : 1, sources))
         return false;
     Slot value = joins ? typed_step(lowering, "join", whole, sources[0], sources[1]) : sources[0];
     if (splits)
@@ -232,22 +235,32 @@ static bool lower_move(Lowering *lowering, const Mnemonic *mnemonic) {
 
 /* The opcode for a mnemonic and the given types: the .ftz form if there is one, else the plain one.
  * Integers under 32 bits use 32-bit opcodes, and opcodes for bits serve both signs. */
+static char *opcode_type(PtxType type, bool as_bits) {
+    if (as_bits)
+        type = (PtxType){.kind = 'b', .size = type.size};
+    type.size = type.kind == 'f' ? type.size : MAX(type.size, 4);
+    return ptx_type_name(type);
+}
+
 static const Opcode *find_opcode(const Mnemonic *mnemonic) {
     PtxType type = mnemonic->types[0];
-    PtxType from = mnemonic->types[1];
     bool as_bits = type.kind != 'f' || g_str_equal(mnemonic->base, "selp");
     const char *modifiers = mnemonic->modifiers;
-    if (type.size < 4 && type.kind != 'f' && g_str_equal(modifiers, "_wide"))
+    if (type.size < 4 && g_str_equal(modifiers, "_wide"))
         modifiers = "_lo";
-    if ((type.size < 4 && (type.kind == 'f' || g_str_equal(modifiers, "_hi"))) ||
-        (from.kind == 'f' && (from.size < 4 || type.size < 4)))
+    /* The 16-bit floats round only to nearest here, and do not flush. */
+    bool half = type.size == 2 && type.kind == 'f';
+    if ((type.size < 4 &&
+         (g_str_equal(modifiers, "_hi") || (!half && mnemonic->types[1].kind == 'f'))) ||
+        (half &&
+         (mnemonic->rounding != FE_TONEAREST || mnemonic->sat || (mnemonic->ftz && !*modifiers))))
         return NULL;
     g_autofree char *second =
-        from.kind ? g_strdup_printf("_%c%u", from.kind, 8 * MAX(from.size, 4)) : g_strdup("");
+        mnemonic->type_count == 2 ? opcode_type(mnemonic->types[1], false) : NULL;
     for (int attempt = mnemonic->ftz ? 0 : 1; attempt < (as_bits ? 3 : 2); attempt++) {
-        g_autofree char *name =
-            g_strdup_printf("%s%s%s_%c%u%s", mnemonic->base, modifiers, attempt == 0 ? "_ftz" : "",
-                            attempt == 2 ? 'b' : type.kind, 8 * MAX(type.size, 4), second);
+        g_autofree char *first = opcode_type(type, attempt == 2);
+        g_autofree char *name = g_strconcat(mnemonic->base, modifiers, attempt == 0 ? "_ftz_" : "_",
+                                            first, second ? "_" : NULL, second, NULL);
         if (opcode_find(name))
             return opcode_find(name);
     }
@@ -271,7 +284,8 @@ static bool lower_plain(Lowering *lowering, const Mnemonic *mnemonic) {
     const Opcode *opcode = find_opcode(mnemonic);
     PtxType result_type = mnemonic->types[0];
     PtxType type = mnemonic->types[mnemonic->type_count - 1];
-    if (!opcode || (mnemonic->sat && type.kind != 'f' && result_type.kind != 'f'))
+    if (!opcode || (*mnemonic->integral && type.size < 4) ||
+        (mnemonic->sat && type.kind != 'f' && result_type.kind != 'f'))
         return unknown(lowering, mnemonic);
     Instruction instruction = instruction_new(opcode->name, SLOT_NONE, 0, 0, 0);
     instruction.rounding = mnemonic->rounding;
@@ -283,7 +297,8 @@ static bool lower_plain(Lowering *lowering, const Mnemonic *mnemonic) {
         return false;
     for (int i = 0; i < opcode->arity; i++) {
         Slot source;
-        if (!read_next_source(lowering, (PtxType){type.kind, opcode->source_sizes[i]}, &source))
+        if (!read_next_source(
+                lowering, (PtxType){.kind = type.kind, .size = opcode->source_sizes[i]}, &source))
             return false;
         instruction.sources[i] = prepare_source(lowering, mnemonic, opcode, type, source);
     }
@@ -341,17 +356,50 @@ static bool lower_division(Lowering *lowering, const Mnemonic *mnemonic) {
     return true;
 }
 
+/* add.cc, addc, sub.cc, subc, mad.cc and madc on 32 bits, done in 64 so that the carry shows. */
+static bool lower_carrying(Lowering *lowering, const Mnemonic *mnemonic) {
+    PtxType type = mnemonic->types[0];
+    bool multiplies = g_str_has_prefix(mnemonic->base, "mad");
+    Slot destination;
+    Slot a;
+    Slot b;
+    if (type.size != 4 || type.kind == 'f' ||
+        !(multiplies || g_str_has_prefix(mnemonic->base, "add") ||
+          g_str_has_prefix(mnemonic->base, "sub")))
+        return unknown(lowering, mnemonic);
+    if (!read_destination(lowering, &destination) || !read_next_source(lowering, type, &a) ||
+        !read_next_source(lowering, type, &b))
+        return false;
+    if (multiplies) {
+        a = strstr(mnemonic->modifiers, "_hi") ? typed_step(lowering, "mul_hi", type, a, b)
+                                               : step(lowering, "mul_lo_b32", a, b);
+        if (!read_next_source(lowering, type, &b))
+            return false;
+    }
+    lowering->carry = lowering->carry ? lowering->carry : program_register(lowering->program, 4);
+    Slot carry = g_str_has_suffix(mnemonic->base, "c") ? lowering->carry
+                                                       : program_constant(lowering->program, 4, 0);
+    Slot wide =
+        compute(lowering, instruction_new(*mnemonic->base == 's' ? "borrowing_b32" : "carrying_b32",
+                                          SLOT_NONE, a, b, carry));
+    if (strstr(mnemonic->modifiers, "_cc"))
+        assign(lowering, lowering->carry, step(lowering, "high_b64", wide, SLOT_NONE));
+    assign(lowering, destination, step(lowering, "low_b64", wide, SLOT_NONE));
+    return true;
+}
+
 bool lower_instruction(Lowering *lowering) {
     static const struct {
         const char *base;
         bool (*lower)(Lowering *, const Mnemonic *);
-    } special[] = {{"ld", lower_access}, {"st", lower_access},      {"mov", lower_move},
-                   {"cvta", lower_move}, {"cvt", lower_conversion}, {"div", lower_division}};
+    } special[] = {{"ld", lower_access},     {"st", lower_access},      {"mov", lower_move},
+                   {"cvta", lower_move},     {"cvt", lower_conversion}, {"div", lower_division},
+                   {"addc", lower_carrying}, {"subc", lower_carrying},  {"madc", lower_carrying}};
     Mnemonic mnemonic = read_mnemonic(cursor_next(&lowering->cursor));
     if (mnemonic.type_count == 0)
         return unknown(lowering, &mnemonic);
     for (size_t i = 0; i < G_N_ELEMENTS(special); i++)
         if (g_str_equal(mnemonic.base, special[i].base))
             return special[i].lower(lowering, &mnemonic);
-    return lower_plain(lowering, &mnemonic);
+    return (strstr(mnemonic.modifiers, "_cc") ? lower_carrying : lower_plain)(lowering, &mnemonic);
 }

@@ -12,6 +12,7 @@ typedef struct {
      */
     Slot (*resolve)(void *context, const char *name);
     void *context;
+    Slot carry; /* the condition code, once an instruction has needed it */
 } Lowering;
 
 /* The cursor is at the mnemonic, and ends after the last operand. */

@@ -1,11 +1,11 @@
 #include "harness/emulator/opcodes.h"
 
-const char *const cost_names[COST_KINDS] = {"fp32",    "fp64",    "special", "divide",
-                                            "convert", "integer", "memory",  "branch"};
+const char *const cost_names[COST_KINDS] = {"fp16",    "fp32",    "fp64",   "special", "divide",
+                                            "convert", "integer", "memory", "branch"};
 
 const Opcode *opcode_find(const char *name) {
     const OpcodeTable *tables[] = {ISA_PICK(integer_opcodes), ISA_PICK(float_opcodes),
-                                   ISA_PICK(approximate_opcodes)};
+                                   ISA_PICK(half_opcodes), ISA_PICK(approximate_opcodes)};
     for (size_t table = 0; table < G_N_ELEMENTS(tables); table++)
         for (size_t i = 0; i < tables[table]->count; i++)
             if (g_str_equal(name, tables[table]->opcodes[i].name))

@@ -7,6 +7,7 @@
 #include "base/bits.h"
 #include "base/isa.h"
 #include "harness/emulator/emulator.h"
+#include "reference/minifloat.h"
 
 #include <math.h>
 
@@ -31,6 +32,7 @@ typedef struct {
 
 ISA_DECLARE(OpcodeTable, integer_opcodes);
 ISA_DECLARE(OpcodeTable, float_opcodes);
+ISA_DECLARE(OpcodeTable, half_opcodes);
 ISA_DECLARE(OpcodeTable, approximate_opcodes);
 
 /* Gives NULL for an unknown name. */
@@ -89,4 +91,27 @@ static inline f32 canonical_f32(f32 value) {
 
 static inline f32 flushed(f32 value) {
     return fabsf(value) < FLT_MIN ? copysignf(0, value) : value;
+}
+
+/* min and max drop one NaN, and order -0 below +0. */
+#define SMALLER(a, b)                                                                              \
+    ((b) != (b) || (a) < (b) || ((a) == (b) && copysign(1, (f64)(a)) < 0) ? (a) : (b))
+#define LARGER(a, b)                                                                               \
+    ((b) != (b) || (a) > (b) || ((a) == (b) && copysign(1, (f64)(a)) > 0) ? (a) : (b))
+
+/* The 16-bit floats, in the low half of a lane. */
+static inline f64 from_f16(u32 bits) {
+    return minifloat_widen(bits, 11, -14);
+}
+
+static inline f64 from_bf16(u32 bits) {
+    return minifloat_widen(bits, 8, -126);
+}
+
+static inline u32 to_f16(f64 value) {
+    return (u32)minifloat_narrow(value, 11, -14);
+}
+
+static inline u32 to_bf16(f64 value) {
+    return (u32)minifloat_narrow(value, 8, -126);
 }

@@ -72,11 +72,17 @@ void cursor_skip_statement(Cursor *cursor) {
 PtxType ptx_type(const char *word) {
     static const char *const widths[] = {"8", "16", "32", "64"};
     if (g_str_equal(word, "pred"))
-        return (PtxType){'p', 4};
+        return (PtxType){'p', 4, false};
+    if (g_str_equal(word, "bf16"))
+        return (PtxType){'f', 2, true};
     for (unsigned i = 0; *word && strchr("busf", *word) && i < G_N_ELEMENTS(widths); i++)
         if (g_str_equal(word + 1, widths[i]))
-            return (PtxType){*word, 1U << i};
-    return (PtxType){0, 0};
+            return (PtxType){*word, 1U << i, false};
+    return (PtxType){0};
+}
+
+char *ptx_type_name(PtxType type) {
+    return g_strdup_printf("%s%c%u", type.brain ? "b" : "", type.kind, 8 * type.size);
 }
 
 bool cursor_at_number(const Cursor *cursor) {

@@ -30,9 +30,13 @@ void cursor_skip_statement(Cursor *cursor);
 typedef struct {
     char kind; /* b, u, s, f, p, or 0 if the word is no type */
     unsigned size;
+    bool brain; /* bf16 */
 } PtxType;
 
 PtxType ptx_type(const char *word);
+
+/* The name of a type, to be freed. */
+char *ptx_type_name(PtxType type);
 
 /* An integer or a float, with its sign, as the bits of `type`. */
 bool cursor_number(Cursor *cursor, PtxType type, uint64_t *bits);

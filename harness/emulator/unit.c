@@ -47,14 +47,14 @@ typedef struct {
     int segments;
     int offset_bits;
     int last_bits[3]; /* the exponent of each coefficient's last bit */
-    double bias;      /* stands in for rounding, since the result is truncated */
+    double bias;      /* stands in for rounding; for ex2 also for the truncated argument */
 } Shape;
 
 static const Shape shapes[UNIT_FUNCTIONS] = {
     [UNIT_RCP] = {rcp_at, 128, 16, {-26, -39, -56}, 0x1p-25},
     [UNIT_RSQRT] = {rsqrt_at, 128, 17, {-26, -40, -57}, 0x1p-25},
     [UNIT_SQRT] = {sqrt_at, 128, 17, {-25, -40, -58}, 0x1p-24},
-    [UNIT_EX2] = {ex2_at, 64, 17, {-25, -38, -57}, 0x1p-24},
+    [UNIT_EX2] = {ex2_at, 64, 17, {-25, -38, -57}, 0x1.8p-24},
     [UNIT_LG2] = {lg2_at, 64, 17, {-26, -38, -56}, 0x1p-24},
     [UNIT_SIN] = {sin_at, 64, 17, {-25, -37, -56}, 0x1p-25},
     [UNIT_TANH] = {tanh_at, 51, 17, {-64, -47, -64}, 0},

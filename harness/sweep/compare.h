@@ -4,11 +4,12 @@
 #include "harness/sweep/tally.h"
 
 typedef struct {
-    double x[BLOCK];
-    uint64_t keys[BLOCK]; /* the inputs' part in the digest */
+    double x[BLOCK], y[BLOCK]; /* y is 0 for an op of one argument */
+    uint64_t keys[BLOCK];      /* the inputs' part in the digest */
     Truth truth;
     double got[BLOCK];
-    double errors[BLOCK]; /* on the grid of Truth.position; 0 where got or want is not finite */
+    double errors[BLOCK];  /* to ERROR_RESOLUTION; 0 where got or want is not finite */
+    double flushed[BLOCK]; /* what the variant gives with zeros for subnormal arguments */
     const Format *format;
     size_t count;
 } Comparison;
@@ -16,9 +17,13 @@ typedef struct {
 typedef struct {
     uint64_t misrounded, finite, max_steps;
     uint64_t suspects;      /* inputs that may have a fault */
+    uint64_t hugging;       /* misrounded inputs for which truth_hugs_binade holds */
     double max_error;       /* of Comparison.errors */
     double bounds[METRICS]; /* no error of the block is above these; negative if it has none */
 } Summary;
+
+/* Marks a fault that stands only if the error is at least 2 ULP, which the screen cannot tell. */
+enum { FAULT_DOUBTFUL = 0x80 };
 
 typedef struct {
     void (*make_keys)(Comparison *comparison);
@@ -27,8 +32,8 @@ typedef struct {
     Summary (*summarize)(Comparison *comparison);
     double (*sum_errors)(const Comparison *comparison);
     uint64_t (*count_above)(const Comparison *comparison, double edge);
-    /* `at_zero` is what the variant gives for a zero of the block's sign. */
-    void (*classify)(const Comparison *comparison, double at_zero, uint8_t *kinds);
+    /* Gives the number of kinds that are marked FAULT_DOUBTFUL. */
+    size_t (*classify)(const Comparison *comparison, uint8_t *kinds);
 } CompareLoops;
 
 ISA_DECLARE(CompareLoops, compare_loops);
@@ -41,8 +46,30 @@ static inline bool is_subnormal(double value, double smallest_normal) {
     return (fabs(value) < smallest_normal) & (value != 0);
 }
 
+/* The count of representable values from zero. Adding the smallest normal number to a subnormal is
+ * exact, and lines its bits up with those of the normal numbers. */
+static inline uint64_t steps_from_zero(double value, double smallest_normal, int precision) {
+    bool subnormal = fabs(value) < smallest_normal;
+    uint64_t bits = double_bits(fabs(value) + (subnormal ? smallest_normal : 0));
+    uint64_t base = double_bits(smallest_normal) - (subnormal ? 0 : UINT64_C(1) << 52);
+    return (bits - base) >> (uint64_t)(53 - precision);
+}
+
+static inline uint64_t steps_between(double a, double b, double smallest_normal, int precision) {
+    uint64_t one = steps_from_zero(a, smallest_normal, precision);
+    uint64_t other = steps_from_zero(b, smallest_normal, precision);
+    return (a < 0) != (b < 0) ? one + other : MAX(one, other) - MIN(one, other);
+}
+
+static inline bool has_subnormal_input(const Comparison *comparison, size_t lane,
+                                       double smallest_normal) {
+    return is_subnormal(comparison->x[lane], smallest_normal) |
+           is_subnormal(comparison->y[lane], smallest_normal);
+}
+
 /* A lane's error in ULP is within `doubt` of `error`. */
 typedef struct {
+    double distance; /* from want to got, in ULP */
     double error, doubt;
     bool finite, normal; /* whether it counts for max_ulp, and for max_ulp_normal */
 } LaneError;
@@ -50,12 +77,14 @@ typedef struct {
 static inline LaneError lane_error(const Comparison *comparison, size_t lane,
                                    double smallest_normal) {
     const Truth *truth = &comparison->truth;
-    double scale = truth->scale[lane];
-    double position = truth->position[lane];
-    double error = fabs((comparison->got[lane] * scale - rint(position)) - truth->offset[lane]);
-    bool finite = is_finite(comparison->got[lane]) & is_finite(truth->want[lane]);
-    bool normal = (fabs(position) >= smallest_normal * scale) &
-                  !is_subnormal(comparison->x[lane], smallest_normal);
-    return (LaneError){error, truth->slack[lane] + 4 * BALL_EPSILON * error, finite,
-                       finite & normal};
+    double want = truth->want[lane];
+    double offset = truth->offset[lane];
+    double distance = comparison->got[lane] / truth->ulp[lane] - truth->nearest[lane];
+    double error = lesser(fabs(distance - offset), 2 * ERROR_CEILING);
+    bool finite = is_finite(comparison->got[lane]) & is_finite(want);
+    bool below_normal = (fabs(want) < smallest_normal) |
+                        ((fabs(want) == smallest_normal) & (copysign(1, want) * offset < 0));
+    return (LaneError){distance, error, truth->slack[lane] + 4 * BALL_EPSILON * error, finite,
+                       finite & !below_normal &
+                           !has_subnormal_input(comparison, lane, smallest_normal)};
 }

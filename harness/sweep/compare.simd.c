@@ -2,7 +2,8 @@
 
 static void make_keys(Comparison *comparison) {
     for (size_t i = 0, count = comparison->count; i < count; i++)
-        comparison->keys[i] = bits_scramble(~double_bits(comparison->x[i]));
+        comparison->keys[i] = bits_scramble(~double_bits(comparison->x[i]) ^
+                                            bits_scramble(double_bits(comparison->y[i])));
 }
 
 /* A sum, so that the order of the inputs does not matter. */
@@ -13,34 +14,28 @@ static uint64_t digest(const Comparison *comparison) {
     return sum;
 }
 
-/* The count of representable values from zero. Adding the smallest normal number to a subnormal is
- * exact, and lines its bits up with those of the normal numbers. */
-static inline int64_t steps_from_zero(double value, double smallest_normal, int precision) {
-    bool subnormal = fabs(value) < smallest_normal;
-    uint64_t bits = double_bits(fabs(value) + (subnormal ? smallest_normal : 0));
-    uint64_t base = double_bits(smallest_normal) - (subnormal ? 0 : UINT64_C(1) << 52);
-    int64_t steps = (int64_t)((bits - base) >> (uint64_t)(53 - precision));
-    return value < 0 ? -steps : steps;
-}
-
 static void examine_misrounded(const Comparison *comparison, Summary *summary) {
     const double smallest_normal = power_of_two(comparison->format->emin);
     const int precision = comparison->format->precision;
-    int64_t max_steps = 0;
+    uint64_t max_steps = 0;
     uint64_t suspects = 0;
+    uint64_t hugging = 0;
     for (size_t i = 0; i < comparison->count; i++) {
         double got = comparison->got[i];
         double want = comparison->truth.want[i];
         bool finite = is_finite(got) & is_finite(want);
-        int64_t steps = steps_from_zero(got, smallest_normal, precision) -
-                        steps_from_zero(want, smallest_normal, precision);
-        steps = finite ? ABS(steps) : 0;
+        bool differs = double_bits(got) != double_bits(want);
+        uint64_t steps = finite ? steps_between(got, want, smallest_normal, precision) : 0;
         max_steps = MAX(max_steps, steps);
-        bool plain = finite & (got * want > 0) & (fabs(comparison->x[i]) >= smallest_normal);
-        suspects += (double_bits(got) != double_bits(want)) & !plain;
+        bool plain = finite & (((got > 0) & (want > 0)) | ((got < 0) & (want < 0))) &
+                     !has_subnormal_input(comparison, i, smallest_normal);
+        suspects += differs & !plain;
+        hugging +=
+            differs & finite & truth_hugs_binade(&comparison->truth, i, power_of_two(precision));
     }
-    summary->max_steps = (uint64_t)max_steps;
+    summary->max_steps = max_steps;
     summary->suspects = suspects;
+    summary->hugging = hugging;
 }
 
 /* Non-negative doubles order as their bits do, and integer maxima vectorize without fast math. */
@@ -63,8 +58,9 @@ static Summary summarize(Comparison *comparison) {
         double bound = lane.error + lane.doubt;
         ulp = raised(ulp, bound, lane.finite);
         normal = raised(normal, bound, lane.normal);
-        absolute = raised(absolute, bound * power_reciprocal(truth->scale[i]), lane.finite);
-        double error = fabs(comparison->got[i] * truth->scale[i] - truth->position[i]);
+        absolute =
+            raised(absolute, error_absolute(error_rounded(bound), truth->ulp[i]), lane.finite);
+        double error = lesser(fabs(lane.distance - truth->cell[i]), ERROR_CEILING);
         comparison->errors[i] = error = lane.finite ? error : 0;
         max_error = raised(max_error, error, true);
         misrounded += double_bits(comparison->got[i]) != double_bits(truth->want[i]);
@@ -103,20 +99,26 @@ static uint64_t count_above(const Comparison *comparison, double edge) {
     return count;
 }
 
-static void classify(const Comparison *comparison, double at_zero, uint8_t *restrict kinds) {
-    const double smallest_normal = power_of_two(comparison->format->emin);
-    const double overflow = power_of_two(comparison->format->emax + 1);
+static size_t classify(const Comparison *comparison, uint8_t *restrict kinds) {
+    const Format *format = comparison->format;
+    const double smallest_normal = power_of_two(format->emin);
+    /* Only from here up can a finite value be within 2 ULP of an overflow. */
+    const double near_top = power_of_two(format->emax) * (2 - power_of_two(4 - format->precision));
     const Truth *truth = &comparison->truth;
     int64_t wide[BLOCK];
     size_t count = comparison->count;
+    size_t doubts = 0;
     for (size_t i = 0; i < count; i++) {
         double got = comparison->got[i];
         double want = truth->want[i];
-        double capped = is_finite(got) ? got : copysign(overflow, got);
-        bool rounding = (fabs(capped * truth->scale[i] - truth->position[i]) < 2) & (got == got) &
-                        (want == want) & (got != want);
-        bool flushed = is_subnormal(comparison->x[i], smallest_normal) &
-                       (double_bits(got) == double_bits(at_zero));
+        LaneError lane = lane_error(comparison, i, smallest_normal);
+        double margin = (fabs(lane.distance) - 2) - copysign(1, lane.distance) * truth->offset[i];
+        bool rounding = lane.finite & (margin < -truth->slack[i]) & (got != want);
+        bool overflows = (is_finite(got) != is_finite(want)) & (fabs(got) > near_top) &
+                         (fabs(want) > near_top) & is_finite(truth->nearest[i]);
+        bool doubtful = overflows | (lane.finite & (margin < truth->slack[i]) & (got != want));
+        bool flushed = has_subnormal_input(comparison, i, smallest_normal) &
+                       (double_bits(got) == double_bits(comparison->flushed[i]));
         /* From the last kind to the first, since the first that fits is to win. */
         int64_t kind = (int64_t)(double_bits(got) ^ double_bits(want)) < 0 ? FAULT_WRONG_SIGN : 0;
         kind = ((got == 0) & (want != 0)) ? FAULT_SPURIOUS_ZERO : kind;
@@ -126,10 +128,14 @@ static void classify(const Comparison *comparison, double at_zero, uint8_t *rest
         kind = got != got ? FAULT_SPURIOUS_NAN : kind;
         kind = flushed ? FAULT_FLUSHED_INPUT : kind;
         kind = want != want ? FAULT_LOST_NAN : kind;
-        wide[i] = (rounding | (double_bits(got) == double_bits(want))) ? FAULT_NONE : kind;
+        kind = (rounding | (double_bits(got) == double_bits(want))) ? FAULT_NONE : kind;
+        doubtful &= kind != FAULT_NONE;
+        wide[i] = doubtful ? kind | FAULT_DOUBTFUL : kind;
+        doubts += doubtful;
     }
     for (size_t i = 0; i < count; i++)
         kinds[i] = (uint8_t)wide[i];
+    return doubts;
 }
 
 const CompareLoops ISA_NAME(compare_loops) = {make_keys,  digest,      summarize,

@@ -1,7 +1,22 @@
 #include "harness/sweep/edges.h"
 
 /* Scattered faults could otherwise lead an edge on and on. */
-enum { MAX_ROUNDS = 16 };
+enum { MAX_ROUNDS = 32 };
+
+/* The probes in a round, unless all inputs within reach fit in one. */
+enum { COARSE_PROBES = 32 };
+
+/* How many probes away the last fault is. A sound input before it makes the span scattered. */
+static size_t farthest(const uint8_t *kinds, size_t count, Fault kind, bool upward, Span *span) {
+    size_t found = 0;
+    for (size_t distance = 1; distance <= count; distance++) {
+        if (kinds[upward ? distance - 1 : count - distance] != kind)
+            continue;
+        span->scattered |= found != distance - 1;
+        found = distance;
+    }
+    return found;
+}
 
 /* Moves `edge` towards `limit` for as long as there are faults within `reach` of it. Each round
  * probes evenly spaced inputs and moves to the farthest with the fault; the next looks closer. */
@@ -11,22 +26,16 @@ static bool extend(Station *station, size_t kernel, Fault kind, Span *span, bool
     uint64_t reach = 2 * station->sweep->plan->stride;
     for (int round = 0; round < MAX_ROUNDS && *edge != limit; round++) {
         reach = MIN(reach, upward ? limit - *edge : *edge - limit);
-        uint64_t step = (reach - 1) / PROBE_SIZE + 1;
+        uint64_t step = reach <= PROBE_SIZE ? 1 : (reach - 1) / COARSE_PROBES + 1;
         size_t count = reach / step;
-        uint64_t ordinals[PROBE_SIZE];
+        Input inputs[PROBE_SIZE];
         for (size_t i = 0; i < count; i++)
-            ordinals[i] = upward ? *edge + (i + 1) * step : *edge - (count - i) * step;
-        const uint8_t *kinds = station_probe(station, kernel, ordinals, count, error);
-        if (!kinds)
+            inputs[i] = (Input){{upward ? *edge + (i + 1) * step : *edge - (count - i) * step}};
+        const Entry *entry = station_probe(station, kernel, inputs, count, NULL, error);
+        if (!entry)
             return false;
 
-        size_t moved = 0;
-        for (size_t distance = 1; distance <= count; distance++) {
-            if (kinds[upward ? distance - 1 : count - distance] != kind)
-                continue;
-            span->scattered |= moved != distance - 1;
-            moved = distance;
-        }
+        size_t moved = farthest(entry->kinds, count, kind, upward, span);
         *edge = upward ? *edge + moved * step : *edge - moved * step;
         if (moved == count)
             continue;
@@ -37,16 +46,16 @@ static bool extend(Station *station, size_t kernel, Fault kind, Span *span, bool
     return true;
 }
 
-static bool sharpen(Station *station, size_t kernel, Fault kind, GError **error) {
+static bool sharpen(Station *station, size_t kernel, Tally *tally, Fault kind, GError **error) {
     const Plan *plan = station->sweep->plan;
-    FaultSet *set = &station->tallies[kernel].faults[kind];
-    Span *spans = (Span *)set->spans->data;
+    const GArray *array = tally->faults[kind].spans[0];
+    Span *spans = (Span *)array->data;
     uint64_t lowest = MAX(plan->first, format_ordinal(plan->format, -INFINITY));
-    for (guint i = 0; i < set->spans->len; i++) {
+    for (guint i = 0; i < array->len; i++) {
         /* The search stops short of the nearest input that is known to be sound. */
         Span *span = &spans[i];
         uint64_t highest =
-            i + 1 < set->spans->len ? spans[i + 1].first - 1 : MIN(plan->last, plan->infinity);
+            i + 1 < array->len ? spans[i + 1].first - 1 : MIN(plan->last, plan->infinity);
         if (!extend(station, kernel, kind, span, false,
                     span->open_before ? lowest : MAX(lowest, span->before + 1), error) ||
             !extend(station, kernel, kind, span, true,
@@ -57,11 +66,12 @@ static bool sharpen(Station *station, size_t kernel, Fault kind, GError **error)
     return true;
 }
 
-bool edges_sharpen(Station *station, size_t kernel, GError **error) {
+bool edges_sharpen(Station *station, size_t kernel, Tally *tally, GError **error) {
     const Plan *plan = station->sweep->plan;
     for (Fault kind = FAULT_NONE + 1; kind < FAULT_KINDS; kind++) {
-        faults_condense(&station->tallies[kernel].faults[kind], plan->format);
-        if (plan_is_sample(plan) && !sharpen(station, kernel, kind, error))
+        faults_condense(&tally->faults[kind], plan->format);
+        if (plan_is_sample(plan) && plan->arity == 1 &&
+            !sharpen(station, kernel, tally, kind, error))
             return false;
     }
     return true;

@@ -3,5 +3,5 @@
 
 #include "harness/sweep/station.h"
 
-/* Works on the station's tally for the kernel, and leaves its faults condensed. */
-bool edges_sharpen(Station *station, size_t kernel, GError **error);
+/* Leaves the tally's faults condensed. */
+bool edges_sharpen(Station *station, size_t kernel, Tally *tally, GError **error);

@@ -5,11 +5,30 @@ const char *const fault_names[FAULT_KINDS] = {
     "lost-inf", "flushed-output", "spurious-zero", "wrong-sign"};
 
 void faults_init(FaultSet *set) {
-    *set = (FaultSet){.example = UINT64_MAX, .spans = g_array_new(FALSE, FALSE, sizeof(Span))};
+    *set = (FaultSet){.spans = {g_array_new(FALSE, FALSE, sizeof(Span)),
+                                g_array_new(FALSE, FALSE, sizeof(Span))}};
 }
 
 void faults_clear(FaultSet *set) {
-    g_array_unref(set->spans);
+    g_array_unref(set->spans[0]);
+    g_array_unref(set->spans[1]);
+    g_free(set->hulls);
+}
+
+static void offer_example(FaultSet *set, const Plan *plan, Input input) {
+    if (!set->found || plan_pattern(plan, input) < plan_pattern(plan, set->example))
+        set->example = input;
+    set->found = true;
+}
+
+/* An empty hull is not `scattered`, and all others are until they are condensed. */
+static void widen_hull(FaultSet *set, int argument, size_t group, uint64_t first, uint64_t last) {
+    if (!set->hulls)
+        set->hulls = g_malloc0_n(MAX_ARITY, sizeof *set->hulls);
+    Span *hull = &set->hulls[argument][group];
+    hull->first = hull->scattered ? MIN(hull->first, first) : first;
+    hull->last = MAX(hull->last, last);
+    hull->scattered = true;
 }
 
 /* The first index from `start` that holds `kind`, or else `end`. */
@@ -42,31 +61,49 @@ static size_t count_kind(const uint8_t *kinds, Fault kind, size_t count) {
 }
 
 static Span span_of(const Plan *plan, const Batch *batch, size_t first, size_t last) {
-    Span span = {.first = batch_ordinal(plan, batch, first),
-                 .last = batch_ordinal(plan, batch, last),
+    Span span = {.first = batch_ordinal(plan, batch, 0, first),
+                 .last = batch_ordinal(plan, batch, 0, last),
                  .open_before = first == 0,
                  .open_after = last == batch->count - 1};
-    span.before = span.open_before ? batch->low - 1 : batch_ordinal(plan, batch, first - 1);
-    span.after = span.open_after ? batch->high + 1 : batch_ordinal(plan, batch, last + 1);
+    span.before = span.open_before ? batch->low - 1 : batch_ordinal(plan, batch, 0, first - 1);
+    span.after = span.open_after ? batch->high + 1 : batch_ordinal(plan, batch, 0, last + 1);
     return span;
 }
 
 /* More than MAX_SPANS runs in one batch become their hull, which bounds the memory. */
 static void add_spans(FaultSet *set, Fault kind, const Plan *plan, const Batch *batch,
                       const uint8_t *kinds, size_t start, size_t end) {
-    guint before = set->spans->len;
+    guint before = set->spans[0]->len;
     size_t first = find(kinds, kind, start, end);
     for (size_t run = first; run < end;) {
         size_t past = skip_run(kinds, run, end);
         Span span = span_of(plan, batch, run, past - 1);
-        if (set->spans->len == before + MAX_SPANS) {
+        if (set->spans[0]->len == before + MAX_SPANS) {
             span = span_of(plan, batch, first, find_last(kinds, kind, end));
             span.scattered = true;
-            g_array_set_size(set->spans, before);
+            g_array_set_size(set->spans[0], before);
             past = end;
         }
-        g_array_append_val(set->spans, span);
+        g_array_append_val(set->spans[0], span);
         run = find(kinds, kind, past, end);
+    }
+}
+
+static void add_pairs(FaultSet *set, Fault kind, const Plan *plan, const Batch *batch,
+                      const uint8_t *kinds) {
+    int shift = 8 * (int)plan->format->size - g_bit_nth_msf(PLAN_REGIONS, -1);
+    for (size_t i = 0; i < batch->count; i++) {
+        if (kinds[i] != kind)
+            continue;
+        Input input = batch_input(plan, batch, i);
+        offer_example(set, plan, input);
+        for (int argument = 0; argument < MAX_ARITY; argument++) {
+            uint64_t ordinal = input.at[argument];
+            if (plan_is_nan(plan, ordinal))
+                set->at_nan[argument] = true;
+            else
+                widen_hull(set, argument, ordinal >> shift, ordinal, ordinal);
+        }
     }
 }
 
@@ -75,27 +112,39 @@ void faults_add(FaultSet *set, Fault kind, const Plan *plan, const Batch *batch,
     size_t count = batch->count;
     if (find(kinds, kind, 0, count) == count)
         return;
-    set->found = true;
     set->count += counted ? count_kind(kinds, kind, count) : 0;
+    if (plan->arity == 2) {
+        add_pairs(set, kind, plan, batch, kinds);
+        return;
+    }
 
     /* Bit patterns rise with the positive inputs, and then fall with the negative ones. */
     uint64_t last_ordinal = format_last_ordinal(plan->format);
     size_t lowest = find(kinds, kind, batch_count_until(plan, batch, 0, last_ordinal / 2), count);
-    lowest = lowest < count ? lowest : find_last(kinds, kind, count);
-    set->example = MIN(set->example, format_bits_at(plan->format, batch->raw, lowest));
+    offer_example(
+        set, plan,
+        batch_input(plan, batch, lowest < count ? lowest : find_last(kinds, kind, count)));
 
     size_t start = batch_count_until(plan, batch, 0, last_ordinal - plan->infinity - 1);
     size_t end = batch_count_until(plan, batch, 0, plan->infinity);
-    set->at_nan |= find(kinds, kind, 0, start) < start || find(kinds, kind, end, count) < count;
+    set->at_nan[0] |= find(kinds, kind, 0, start) < start || find(kinds, kind, end, count) < count;
     add_spans(set, kind, plan, batch, kinds, start, end);
 }
 
-void faults_merge(FaultSet *set, const FaultSet *other) {
-    set->found |= other->found;
+void faults_merge(FaultSet *set, const FaultSet *other, const Plan *plan) {
+    if (other->found)
+        offer_example(set, plan, other->example);
     set->count += other->count;
-    set->example = MIN(set->example, other->example);
-    set->at_nan |= other->at_nan;
-    g_array_append_vals(set->spans, other->spans->data, other->spans->len);
+    for (int argument = 0; argument < MAX_ARITY; argument++) {
+        set->at_nan[argument] |= other->at_nan[argument];
+        g_array_append_vals(set->spans[argument], other->spans[argument]->data,
+                            other->spans[argument]->len);
+        for (size_t group = 0; other->hulls && group < PLAN_REGIONS; group++) {
+            const Span *hull = &other->hulls[argument][group];
+            if (hull->scattered)
+                widen_hull(set, argument, group, hull->first, hull->last);
+        }
+    }
 }
 
 /* A total order, so that the outcome does not depend on which thread found a span. */
@@ -151,9 +200,17 @@ static void join(GArray *array, uint64_t gap, uint64_t scattered_gap) {
 
 void faults_condense(FaultSet *set, const Format *format) {
     uint64_t binade = UINT64_C(1) << (format->precision - 1);
-    g_array_sort(set->spans, compare_spans);
-    join(set->spans, 0, 0);
-    for (uint64_t gap = 2; set->spans->len > MAX_SPANS; gap *= 2)
-        join(set->spans, gap, 0);
-    join(set->spans, 0, binade);
+    for (int argument = 0; argument < MAX_ARITY; argument++) {
+        GArray *spans = set->spans[argument];
+        for (size_t group = 0; set->hulls && group < PLAN_REGIONS; group++) {
+            Span hull = set->hulls[argument][group];
+            if (hull.scattered)
+                g_array_append_val(spans, hull);
+        }
+        g_array_sort(spans, compare_spans);
+        join(spans, 0, 0);
+        for (uint64_t gap = 2; spans->len > MAX_SPANS; gap *= 2)
+            join(spans, gap, 0);
+        join(spans, 0, binade);
+    }
 }

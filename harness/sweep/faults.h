@@ -33,9 +33,12 @@ typedef struct {
 typedef struct {
     bool found;
     uint64_t count;
-    uint64_t example; /* the lowest bit pattern */
-    bool at_nan;
-    GArray *spans; /* without NaNs */
+    Input example; /* the lowest bit pattern */
+    /* By argument. For one argument the spans follow each run of faults. For two, each argument's
+     * ordinals are divided into groups, and the spans come from the hull of the faults in each. */
+    bool at_nan[MAX_ARITY];
+    GArray *spans[MAX_ARITY]; /* without NaNs */
+    Span (*hulls)[PLAN_REGIONS];
 } FaultSet;
 
 void faults_init(FaultSet *set);
@@ -45,7 +48,7 @@ void faults_clear(FaultSet *set);
 void faults_add(FaultSet *set, Fault kind, const Plan *plan, const Batch *batch,
                 const uint8_t *kinds, bool counted);
 
-void faults_merge(FaultSet *set, const FaultSet *other);
+void faults_merge(FaultSet *set, const FaultSet *other, const Plan *plan);
 
 /* Sorts the spans, joins those that touch, and closes the smallest gaps down to MAX_SPANS. */
 void faults_condense(FaultSet *set, const Format *format);

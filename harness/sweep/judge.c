@@ -18,28 +18,29 @@ typedef struct {
     size_t start;
     size_t region;
     bool negative;
-    uint64_t lowest_bits;
+    Pattern lowest_bits; /* no input of the block is below it */
     size_t undecided;
     bool counted;
 } Block;
 
 static Worst candidate(const Comparison *comparison, size_t lane, Metric metric) {
     LaneError error = lane_error(comparison, lane, power_of_two(comparison->format->emin));
-    double scale = comparison->truth.scale[lane];
-    double unit = metric == METRIC_ABSOLUTE ? power_reciprocal(scale) : 1;
+    double unit = metric == METRIC_ABSOLUTE ? comparison->truth.ulp[lane] : 1;
     return (Worst){.found = metric == METRIC_ULP_NORMAL ? error.normal : error.finite,
+                   .absolute = metric == METRIC_ABSOLUTE,
                    .x = comparison->x[lane],
+                   .y = comparison->y[lane],
                    .got = comparison->got[lane],
                    .want = comparison->truth.want[lane],
-                   .scale = scale * unit,
-                   .low = error_rounded((error.error - error.doubt) * unit),
-                   .high = error_rounded((error.error + error.doubt) * unit)};
+                   .low = error_absolute(error_rounded(error.error - error.doubt), unit),
+                   .high = error_absolute(error_rounded(error.error + error.doubt), unit)};
 }
 
-/* Offers the lanes that could hold the block's largest error, lowest bit pattern first. */
+/* Offers the lanes that could hold the block's largest error, lowest bit pattern of x first. */
 static void nominate(Judge *judge, const Block *block, Metric metric, double bound, Worst *worst) {
     const Comparison *comparison = judge->comparison;
-    if (bound < 0 || !worst_could_lose(worst, error_rounded(bound), block->lowest_bits))
+    double ceiling = metric == METRIC_ABSOLUTE ? bound : error_rounded(bound);
+    if (bound < 0 || !worst_could_lose(worst, ceiling, block->lowest_bits))
         return;
     double reached = worst->found ? worst->low : 0;
     for (size_t lane = 0; lane < comparison->count; lane++) {
@@ -51,10 +52,46 @@ static void nominate(Judge *judge, const Block *block, Metric metric, double bou
         Worst rival = candidate(comparison, lane, metric);
         if (!rival.found || rival.high < reached)
             continue;
-        rival.bits = format_bits_at(comparison->format, block->batch->raw, block->start + lane);
+        rival.input = batch_input(judge->plan, block->batch, block->start + lane);
+        rival.bits = plan_pattern(judge->plan, rival.input);
         worst_offer(worst, rival, judge->reference);
-        if (!worst_could_lose(worst, error_rounded(bound), rival.bits))
+        if (!worst_could_lose(worst, ceiling, rival.bits >> 64 << 64))
             break;
+    }
+}
+
+static void check_bound(const Judge *judge, const Block *block, const Summary *summary,
+                        const Entry *entry) {
+    const Comparison *comparison = judge->comparison;
+    const Format *format = comparison->format;
+    const Bound *bound = entry->bound;
+    const Clause *first = &bound->clauses[0];
+    Compliance *compliance = entry->tally->compliance;
+    double smallest_normal = power_of_two(format->emin);
+    if (bound->count == 0 || summary->max_steps == 0 ||
+        (first->unit == UNIT_STEPS && !first->limited &&
+         (double)summary->max_steps <= MIN(first->limit, compliance->largest)))
+        return;
+    for (size_t lane = 0; lane < comparison->count; lane++) {
+        double got = comparison->got[lane];
+        double want = comparison->truth.want[lane];
+        size_t index = bound_clause(bound, comparison->x[lane], comparison->y[lane]);
+        if (got == want || !is_finite(got) || !is_finite(want) || index == bound->count ||
+            (bound->normal_only && !lane_error(comparison, lane, smallest_normal).normal))
+            continue;
+        const Clause *clause = &bound->clauses[index];
+        double size =
+            clause->unit == UNIT_STEPS
+                ? (double)steps_between(got, want, smallest_normal, format->precision)
+                : lesser(fabs(got - want) / (clause->unit == UNIT_RELATIVE ? fabs(want) : 1),
+                         DBL_MAX);
+        compliance[index].largest = MAX(compliance[index].largest, size);
+        if (size > clause->limit + clause->slope * lesser(fabs(comparison->x[lane]), DBL_MAX))
+            compliance_merge(
+                &compliance[index],
+                (Compliance){size, block->counted, true,
+                             batch_input(judge->plan, block->batch, block->start + lane)},
+                judge->plan);
     }
 }
 
@@ -65,7 +102,7 @@ static void count(const Comparison *comparison, const Summary *summary, Tally *t
     tally->finite += summary->finite;
     for (size_t i = 0; i < HISTOGRAM_EDGES && histogram_edges[i] < summary->max_error; i++)
         tally->above[i] += loops->count_above(comparison, histogram_edges[i]);
-    if (summary->max_error > ERROR_RESOLUTION / 2)
+    if (summary->max_error > 0)
         mpfr_add_d(tally->error_sum, tally->error_sum, loops->sum_errors(comparison), MPFR_RNDN);
 }
 
@@ -78,16 +115,50 @@ static void find_peak(const Comparison *comparison, const Block *block, double e
     entry->peak = block->start + lane;
 }
 
+static Summary summarize(Judge *judge) {
+    Comparison *comparison = judge->comparison;
+    Summary summary = ISA_PICK(compare_loops)->summarize(comparison);
+    if (summary.hugging == 0)
+        return summary;
+    for (size_t lane = 0; lane < comparison->count; lane++)
+        if (comparison->got[lane] != comparison->truth.want[lane] &&
+            truth_hugs_binade(&comparison->truth, lane,
+                              power_of_two(comparison->format->precision)))
+            reference_sharpen(judge->reference, comparison->x[lane], comparison->y[lane],
+                              &comparison->truth, lane);
+    return ISA_PICK(compare_loops)->summarize(comparison);
+}
+
+static void classify(Judge *judge, const Block *block, const Entry *entry) {
+    Comparison *comparison = judge->comparison;
+    const Format *format = comparison->format;
+    bool pairs = judge->plan->arity == 2;
+    format_widen(format,
+                 (const char *)entry->flushed +
+                     (pairs ? block->start : block->negative) * format->size,
+                 comparison->flushed, pairs ? comparison->count : 1);
+    for (size_t lane = 1; !pairs && lane < comparison->count; lane++)
+        comparison->flushed[lane] = comparison->flushed[0];
+    uint8_t *kinds = entry->kinds + block->start;
+    size_t doubts = ISA_PICK(compare_loops)->classify(comparison, kinds);
+    for (size_t lane = 0; doubts > 0 && lane < comparison->count; lane++) {
+        if (!(kinds[lane] & FAULT_DOUBTFUL))
+            continue;
+        ExactError error = reference_error(judge->reference, comparison->x[lane],
+                                           comparison->y[lane], comparison->got[lane]);
+        kinds[lane] = error.ulps < 2 ? FAULT_NONE : kinds[lane] ^ FAULT_DOUBTFUL;
+    }
+}
+
 /* Returns whether any input may have a fault. */
 static bool judge_block(Judge *judge, const Block *block, Entry *entry) {
-    const CompareLoops *loops = ISA_PICK(compare_loops);
     Comparison *comparison = judge->comparison;
     const Format *format = comparison->format;
     Tally *tally = entry->tally;
-    format->loops()->widen((const char *)entry->outputs + block->start * format->size,
-                           comparison->got, comparison->count);
+    format_widen(format, (const char *)entry->outputs + block->start * format->size,
+                 comparison->got, comparison->count);
     if (block->counted) {
-        tally->digest += loops->digest(comparison);
+        tally->digest += ISA_PICK(compare_loops)->digest(comparison);
         tally->undecided += block->undecided;
     }
     /* No result is blamed where none is due. */
@@ -95,17 +166,23 @@ static bool judge_block(Judge *judge, const Block *block, Entry *entry) {
         if (!truth_is_settled(&comparison->truth, lane))
             comparison->got[lane] = NAN;
 
-    Summary summary = loops->summarize(comparison);
+    Summary summary = summarize(judge);
     if (summary.suspects > 0)
-        loops->classify(comparison, entry->at_zero[block->negative], entry->kinds + block->start);
+        classify(judge, block, entry);
     else
         memset(entry->kinds + block->start, FAULT_NONE, comparison->count);
+    for (size_t lane = 0; entry->errors && lane < comparison->count; lane++)
+        entry->errors[block->start + lane] =
+            lane_error(comparison, lane, power_of_two(format->emin)).normal
+                ? comparison->errors[lane]
+                : 0;
     if (!tally)
         return summary.suspects > 0;
 
     tally->max_steps = MAX(tally->max_steps, summary.max_steps);
     for (Metric metric = 0; metric < METRICS; metric++)
         nominate(judge, block, metric, summary.bounds[metric], &tally->worst[metric]);
+    check_bound(judge, block, &summary, entry);
     region_merge(&tally->regions[block->region], (Region){block->counted ? comparison->count : 0,
                                                           block->counted ? summary.misrounded : 0,
                                                           summary.finite > 0, summary.max_error});
@@ -121,23 +198,28 @@ static Block load_block(Judge *judge, const Batch *batch, size_t start, bool cou
     const Plan *plan = judge->plan;
     const Format *format = plan->format;
     Comparison *comparison = judge->comparison;
-    uint64_t first = batch_ordinal(plan, batch, start);
+    uint64_t first = batch_ordinal(plan, batch, 0, start);
     uint64_t limit = plan_stretch_end(plan, first);
     size_t size = MIN(batch->count - start, BLOCK);
-    if (batch_ordinal(plan, batch, start + size - 1) > limit)
+    if (batch_ordinal(plan, batch, 0, start + size - 1) > limit)
         size = batch_count_until(plan, batch, start, limit);
     bool negative = first <= format_last_ordinal(format) / 2;
 
     comparison->count = size;
-    format->loops()->widen((const char *)batch->raw + start * format->size, comparison->x, size);
+    for (int i = 0; i < plan->arity; i++)
+        format_widen(format, (const char *)batch->raw[i] + start * format->size,
+                     i ? comparison->y : comparison->x, size);
     ISA_PICK(compare_loops)->make_keys(comparison);
     return (Block){
         .batch = batch,
         .start = start,
         .region = plan_region(plan, first),
         .negative = negative,
-        .lowest_bits = format_bits_at(format, batch->raw, negative ? start + size - 1 : start),
-        .undecided = reference_evaluate(judge->reference, comparison->x, size, &comparison->truth),
+        .lowest_bits =
+            (Pattern)format_bits_at(format, batch->raw[0], negative ? start + size - 1 : start)
+            << 64,
+        .undecided = reference_evaluate(judge->reference, comparison->x, comparison->y, size,
+                                        &comparison->truth),
         .counted = counted};
 }
 

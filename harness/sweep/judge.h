@@ -16,11 +16,16 @@ typedef struct {
 /* One variant's outputs for a batch, and what becomes of them. */
 typedef struct {
     const void *outputs;
-    const double *at_zero; /* what the variant gives for +0 and for -0 */
-    Tally *tally;          /* null to find the faults only */
-    uint8_t *kinds;        /* receives each input's Fault */
-    double peak_error;     /* receives the batch's largest error, on the grid, in a sample */
-    size_t peak;           /* and the index where it first occurs */
+    /* What the variant gives with zeros for subnormal arguments: for two arguments at each input,
+     * and for one at +0 and -0. */
+    const void *flushed;
+    const Bound *bound;
+    Tally *tally;   /* null to find the faults only */
+    uint8_t *kinds; /* receives each input's Fault */
+    double
+        *errors; /* if not null, receives each input's error where it counts for max_ulp_normal */
+    double peak_error; /* receives the batch's largest error, in a sample */
+    size_t peak;       /* and the index where it first occurs */
 } Entry;
 
 void judge_init(Judge *judge, const Op *op, const Plan *plan);

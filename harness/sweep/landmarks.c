@@ -4,37 +4,62 @@
 
 enum { NEAR = 2, NEAR_THRESHOLD = 64, MAX_THRESHOLDS = 64, PROBES_PER_BINADE = 2 };
 
-GArray *landmarks_special(const Format *format) {
-    uint64_t zero = format_ordinal(format, 0);
-    uint64_t normal = format_ordinal(format, ldexp(1, format->emin));
-    uint64_t infinity = format_ordinal(format, INFINITY);
-    uint64_t positive[] = {zero,         zero + 1, normal - 1, normal, format_ordinal(format, 1),
-                           infinity - 1, infinity};
-    GArray *ordinals = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    for (size_t i = 0; i < G_N_ELEMENTS(positive); i++) {
-        uint64_t negative = format_last_ordinal(format) - positive[i];
-        g_array_prepend_val(ordinals, negative);
-        g_array_append_val(ordinals, positive[i]);
-    }
-    uint64_t nan = format_ordinal(format, NAN);
-    return g_array_append_val(ordinals, nan);
+/* An ordinal that wraps around is beyond the format, and the plan drops it. */
+static void add_around(GArray *inputs, uint64_t centre, uint64_t reach) {
+    for (Input input = {{centre - reach}}; input.at[0] != centre + reach + 1; input.at[0]++)
+        g_array_append_val(inputs, input);
 }
 
-/* An ordinal that wraps around is beyond the format, and the plan drops it. */
-static void add_around(GArray *ordinals, uint64_t centre, uint64_t reach) {
-    for (uint64_t ordinal = centre - reach; ordinal != centre + reach + 1; ordinal++)
-        g_array_append_val(ordinals, ordinal);
+/* Both signs of each value, in order if the values are. */
+static GArray *signed_values(const Format *format, const double *values, size_t count) {
+    GArray *inputs = g_array_new(FALSE, FALSE, sizeof(Input));
+    for (size_t i = 0; i < count; i++) {
+        Input negative = {{format_ordinal(format, -values[i])}};
+        g_array_prepend_val(inputs, negative);
+        add_around(inputs, format_ordinal(format, values[i]), 0);
+    }
+    if (format_is_float(format))
+        add_around(inputs, format_ordinal(format, NAN), 0);
+    return inputs;
+}
+
+/* Frees its argument. */
+static GArray *pairs_of(GArray *singles) {
+    GArray *pairs = g_array_new(FALSE, FALSE, sizeof(Input));
+    for (guint i = 0; i < singles->len * singles->len; i++) {
+        Input pair = {{g_array_index(singles, Input, i / singles->len).at[0],
+                       g_array_index(singles, Input, i % singles->len).at[0]}};
+        g_array_append_val(pairs, pair);
+    }
+    g_array_unref(singles);
+    return pairs;
+}
+
+static GArray *limits_of(const Format *format) {
+    if (!format_is_float(format))
+        return signed_values(format, (const double[]){0, 1, INFINITY}, 3);
+    double normal = ldexp(1, format->emin);
+    double smallest = ldexp(normal, 1 - format->precision);
+    double largest = format_value(format, format_ordinal(format, INFINITY) - 1);
+    const double values[] = {0, smallest, normal - smallest, normal, 1, largest, INFINITY};
+    return signed_values(format, values, G_N_ELEMENTS(values));
+}
+
+GArray *landmarks_special(const Op *op) {
+    return op->arity == 1
+               ? limits_of(op->format)
+               : pairs_of(signed_values(op->format, (const double[]){0, 1, INFINITY}, 3));
 }
 
 /* The class of the result in the format, as fpclassify gives it. */
 static int classify(const Op *op, Reference *reference, Truth *truth, uint64_t ordinal) {
     double x = format_value(op->format, ordinal);
-    reference_evaluate(reference, &x, 1, truth);
+    reference_evaluate(reference, &x, &x, 1, truth);
     double size = fabs(truth->want[0]);
     return size > 0 && size < ldexp(1, op->format->emin) ? FP_SUBNORMAL : fpclassify(size);
 }
 
-static void add_thresholds(GArray *ordinals, const Op *op) {
+static void add_thresholds(GArray *inputs, const Op *op) {
     const Format *format = op->format;
     g_autoptr(Reference) reference = reference_new(op->formula, format);
     g_autofree Truth *truth = g_new(Truth, 1);
@@ -43,7 +68,7 @@ static void add_thresholds(GArray *ordinals, const Op *op) {
     uint64_t low = format_ordinal(format, -INFINITY);
     int low_class = classify(op, reference, truth, low);
     for (int found = 0; low < end && found < MAX_THRESHOLDS;) {
-        uint64_t high = MIN(low + step, end);
+        uint64_t high = low + MIN(step, end - low);
         int high_class = classify(op, reference, truth, high);
         /* Ends at a change of class. The next round goes on from there, and finds any other. */
         while (high_class != low_class && high - low > 1) {
@@ -57,7 +82,7 @@ static void add_thresholds(GArray *ordinals, const Op *op) {
             }
         }
         if (high_class != low_class) {
-            add_around(ordinals, high, NEAR_THRESHOLD);
+            add_around(inputs, high, NEAR_THRESHOLD);
             found++;
         }
         low = high;
@@ -65,18 +90,42 @@ static void add_thresholds(GArray *ordinals, const Op *op) {
     }
 }
 
-GArray *landmarks_find(const Op *op) {
+static GArray *find_pairs(const Format *format) {
+    GArray *singles = limits_of(format);
+    const double others[] = {0.5,
+                             1,
+                             2,
+                             3,
+                             10,
+                             ldexp(1, format->precision),
+                             ldexp(1, format->emax / 2),
+                             ldexp(1, format->emin / 2),
+                             0x1p126,
+                             INFINITY};
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(others); i++)
+        add_around(singles, format_ordinal(format, i % 2 ? -others[i / 2] : others[i / 2]), 1);
+    return pairs_of(singles);
+}
+
+static GArray *find_singles(const Op *op) {
     const Format *format = op->format;
-    GArray *ordinals = landmarks_special(format);
+    GArray *inputs = limits_of(format);
+    for (int i = -256; i <= 256; i++) {
+        add_around(inputs, format_ordinal(format, i / 2.0), NEAR);
+        add_around(inputs, format_ordinal(format, i * G_PI_2), NEAR);
+    }
+    if (!format_is_float(format))
+        return inputs;
     int fraction_bits = format->precision - 1;
     for (uint64_t binade = 0; binade <= format_last_ordinal(format) >> fraction_bits; binade++)
-        add_around(ordinals, binade << fraction_bits, NEAR);
+        add_around(inputs, binade << fraction_bits, NEAR);
     for (size_t i = 0; i < op->parameter_count; i++)
-        add_around(ordinals, format_ordinal(format, op->parameters[i].value), NEAR);
-    for (int i = -256; i <= 256; i++) {
-        add_around(ordinals, format_ordinal(format, i / 2.0), NEAR);
-        add_around(ordinals, format_ordinal(format, i * G_PI_2), NEAR);
-    }
-    add_thresholds(ordinals, op);
-    return ordinals;
+        add_around(inputs, format_ordinal(format, op->parameters[i].value), NEAR);
+    add_thresholds(inputs, op);
+    return inputs;
+}
+
+GArray *landmarks_find(const Op *op) {
+    GArray *inputs = op->arity == 1 ? find_singles(op) : find_pairs(op->format);
+    return g_array_append_vals(inputs, op->hard->data, op->hard->len);
 }

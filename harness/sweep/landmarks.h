@@ -1,13 +1,15 @@
 /* The inputs that every sample includes, because kernels go wrong there and chance would miss them:
- * special values, the ends of binades, the op's parameters, small integers and halves, multiples of
- * pi/2, and the thresholds where the result overflows, underflows or leaves the domain. */
+ * special values, the ends of binades, the op's parameters and hard inputs, small integers and
+ * halves, multiples of pi/2, and the thresholds where the result overflows, underflows or leaves
+ * the domain. */
 #pragma once
 
 #include "harness/catalog/op.h"
 
-/* Ordinals, in no order. */
+/* Inputs, in no order. For two arguments they are the pairs of a shorter list. */
 GArray *landmarks_find(const Op *op);
 
-/* The ordinals of the zeros, infinities, NaN, one, and the limits of the normal and subnormal
- * numbers, ascending. */
-GArray *landmarks_special(const Format *format);
+/* The inputs of the table of special values, ascending. For one argument they are the zeros,
+ * infinities, NaN, one, and the limits of the normal and subnormal numbers. For two they are the
+ * pairs of zeros, ones, infinities and NaN. */
+GArray *landmarks_special(const Op *op);

@@ -1,63 +1,98 @@
 /* Which inputs a run covers, and how they are cut into chunks and regions.
  *
- * The selected ordinals are cut into cells of `stride`. A sample takes one seeded input from each,
- * so it covers every binade evenly, and adds the landmarks. A stride of 1 is an exhaustive sweep.
- * Chunks are fixed by the plan alone, which is why results do not depend on the threads. */
+ * For one argument, the selected ordinals are cut into cells of `stride`. A sample takes one seeded
+ * input from each, so it covers every binade evenly, and adds the landmarks. For two arguments it
+ * spreads x evenly and draws a y for each, and the landmarks are a last chunk. Chunks are fixed by
+ * the plan alone, which is why results do not depend on the threads. */
 #pragma once
 
-#include "base/json.h"
-#include "reference/format.h"
+#include "harness/catalog/op.h"
 
-enum { CHUNK_CELLS = 1 << 16, PLAN_REGIONS = 512, DEFAULT_SAMPLES = 1 << 24 };
+enum { CHUNK_CELLS = 1 << 16, PLAN_REGIONS = 512 };
+
+typedef enum {
+    COVER_LISTED, /* the landmarks are all there is, each a chunk of its own */
+    COVER_ALL,
+    COVER_SAMPLE
+} Coverage;
 
 typedef struct {
     const Format *format;
-    uint64_t first, last; /* ordinals */
-    uint64_t stride;      /* 0 if the landmarks are all there is, each a chunk of its own */
+    int arity;
+    Coverage coverage;
+    uint64_t first, last; /* the ordinals that each argument may have */
+    uint64_t stride;      /* for one argument */
+    uint64_t cells;
     uint64_t seed;
-    GArray *landmarks; /* ordinals, ascending */
+    GArray *landmarks; /* Input, ascending */
     uint64_t chunks;
     uint64_t infinity; /* the ordinal of +inf */
     int region_shift;
 } Plan;
 
-/* Raw inputs in the order of their ordinals, which are a part of those from `low` to `high`. */
+/* Raw inputs in the order of x's ordinals, which are a part of those from `low` to `high`. */
 typedef struct {
-    void *raw;
+    void *raw[MAX_ARITY]; /* for one argument, the same twice */
     size_t count;
     uint64_t low, high;
 } Batch;
 
 /* `selection` has "exhaustive", "samples", "seed", "range" and "at", as on the command line. */
-bool plan_init(Plan *plan, const Format *format, const json_t *selection, GError **error);
+bool plan_init(Plan *plan, const Op *op, const json_t *selection, GError **error);
 void plan_clear(Plan *plan);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Plan, plan_clear)
 
-/* Adds those of the ordinals that the plan's range contains. */
-void plan_add_landmarks(Plan *plan, const GArray *ordinals);
+/* Adds those of the inputs that the plan's range contains. */
+void plan_add_landmarks(Plan *plan, const GArray *inputs);
 
 static inline bool plan_is_sample(const Plan *plan) {
-    return plan->stride > 1;
+    return plan->coverage == COVER_SAMPLE;
 }
 
-bool plan_contains(const Plan *plan, uint64_t ordinal);
+bool plan_contains(const Plan *plan, Input input);
 bool plan_is_nan(const Plan *plan, uint64_t ordinal);
 
 /* The most inputs that a chunk can have. */
 size_t plan_capacity(const Plan *plan);
 void plan_fill(const Plan *plan, uint64_t chunk, Batch *batch);
 
-uint64_t batch_ordinal(const Plan *plan, const Batch *batch, size_t index);
+/* A second argument for x, from random bits: any value, one near x or -x, or one of moderate size.
+ */
+uint64_t plan_partner(const Plan *plan, uint64_t x, uint64_t random);
 
-/* The number of the batch's inputs, from `start` on, whose ordinals are at most `limit`. */
+/* Orders inputs by x, and then by y. */
+int input_compare(const void *a, const void *b);
+
+/* One of `count` values, from random bits. A count of 0 stands for 2^64. */
+static inline uint64_t random_below(uint64_t random, uint64_t count) {
+    return count ? (uint64_t)((unsigned __int128)random * count >> 64) : random;
+}
+
+void batch_init(Batch *batch, const Plan *plan, size_t capacity);
+void batch_clear(Batch *batch);
+void batch_set(Batch *batch, const Plan *plan, const Input *inputs, size_t count);
+
+static inline uint64_t batch_ordinal(const Plan *plan, const Batch *batch, int argument,
+                                     size_t index) {
+    return format_bits_to_ordinal(plan->format,
+                                  format_bits_at(plan->format, batch->raw[argument], index));
+}
+
+Input batch_input(const Plan *plan, const Batch *batch, size_t index);
+
+/* The bit patterns of x and then y. Of equal cases, the one with the lowest is reported. */
+typedef unsigned __int128 Pattern;
+Pattern plan_pattern(const Plan *plan, Input input);
+
+/* The number of the batch's inputs, from `start` on, whose x is at most `limit`. */
 size_t batch_count_until(const Plan *plan, const Batch *batch, size_t start, uint64_t limit);
 
-/* Regions divide the range evenly by ordinal, into PLAN_REGIONS parts or fewer, none of which spans
- * two binades. So over all f32 inputs they are the binades. All NaNs are the last region. */
+/* Regions divide the range of x evenly by ordinal, into PLAN_REGIONS parts or fewer. Over all of
+ * f32 they are the binades. All NaNs are the last region. */
 size_t plan_region_count(const Plan *plan);
 size_t plan_region(const Plan *plan, uint64_t ordinal);
 void plan_region_bounds(const Plan *plan, size_t region, uint64_t *low, uint64_t *high);
 
-/* The last ordinal of the unbroken stretch that shares a region with this one. */
+/* The last ordinal of the unbroken stretch that shares a region and a binade with this one. */
 uint64_t plan_stretch_end(const Plan *plan, uint64_t ordinal);

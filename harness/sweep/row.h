@@ -3,5 +3,8 @@
 
 #include "harness/sweep/station.h"
 
-/* From the station's tally for the kernel, which must be complete. */
-json_t *row_accuracy(Station *station, size_t kernel, GError **error);
+/* All are ordinals. */
+json_t *row_case(const Plan *plan, Input input, uint64_t got, uint64_t want);
+
+/* The tally must be complete, and its faults condensed. */
+json_t *row_accuracy(Station *station, size_t kernel, Tally *tally, GError **error);

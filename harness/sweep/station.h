@@ -22,12 +22,17 @@ typedef struct {
 typedef struct {
     const Sweep *sweep;
     Judge judge;
-    Batch batches[2];
-    Queue queues[2][VARIANT_COUNT];
+    /* The third set is for the inputs with zeros in place of subnormals. */
+    Batch batches[3];
+    Queue queues[3][VARIANT_COUNT];
     Tally tallies[VARIANT_COUNT];
     Entry entries[VARIANT_COUNT];
-    double at_zero[VARIANT_COUNT][2];
 } Station;
+
+/* Whether a sample is too thin for neighbours to matter, so that a search takes their place. */
+static inline bool sweep_searches(const Sweep *sweep) {
+    return plan_is_sample(sweep->plan) && (sweep->op->arity == 2 || sweep->op->format->size == 8);
+}
 
 /* Whether or not this succeeds, station_close must follow. */
 bool station_open(Station *station, const Sweep *sweep, GError **error);
@@ -36,22 +41,22 @@ bool station_close(Station *station, GError **error);
 /* Starts all kernels on a chunk, using set 0 or 1. */
 bool station_submit(Station *station, int set, uint64_t chunk, GError **error);
 
-/* Judges that chunk into the tallies. In a sample it then looks around each kernel's worst input.
+/* Judges that chunk into the tallies. Where the sample is dense, it then looks around each kernel's
+ * worst input.
  */
 bool station_judge(Station *station, int set, GError **error);
 
-/* Gives the Fault of one kernel at each of up to PROBE_SIZE ascending ordinals, or NULL. The
- * tallies do not change. No chunk may be under way. */
-const uint8_t *station_probe(Station *station, size_t kernel, const uint64_t *ordinals,
-                             size_t count, GError **error);
+/* Judges one kernel at up to PROBE_SIZE ascending inputs, and gives its entry, or NULL. They
+ * sharpen `tally` unless that is null, and do not count in it. No chunk may be under way. */
+const Entry *station_probe(Station *station, size_t kernel, const Input *inputs, size_t count,
+                           Tally *tally, GError **error);
 
 typedef struct {
-    double x, got, want;
+    double got, want;
     double error; /* in ULP; NaN where there is none */
     Fault fault;
     bool undecided;
 } Point;
 
 /* All about one input. No chunk may be under way. */
-bool station_examine(Station *station, size_t kernel, uint64_t ordinal, Point *point,
-                     GError **error);
+bool station_examine(Station *station, size_t kernel, Input input, Point *point, GError **error);

@@ -2,6 +2,7 @@
 
 #include "harness/sweep/edges.h"
 #include "harness/sweep/row.h"
+#include "harness/sweep/search.h"
 
 #include <omp.h>
 #include <stdatomic.h>
@@ -59,40 +60,46 @@ static bool work(Station *station, Dispenser *dispenser, GError **error) {
     }
 }
 
-static json_t *conclude(Station *stations, int count, GError **error) {
-    Station *first = &stations[0];
-    g_autoptr(json_t) rows = json_array();
-    for (size_t kernel = 0; kernel < first->sweep->kernel_count; kernel++) {
-        for (int i = 1; i < count; i++)
-            tally_merge(&first->tallies[kernel], &stations[i].tallies[kernel],
-                        first->judge.reference);
-        json_t *row =
-            edges_sharpen(first, kernel, error) ? row_accuracy(first, kernel, error) : NULL;
-        if (!row)
-            return NULL;
-        json_array_append_new(rows, row);
-    }
-    return g_steal_pointer(&rows);
+/* Gathers a kernel's tallies into the first station's, and finishes its row on any station. */
+static json_t *conclude(Station *stations, int count, Station *own, size_t kernel, GError **error) {
+    Tally *tally = &stations[0].tallies[kernel];
+    for (int i = 1; i < count; i++)
+        tally_merge(tally, &stations[i].tallies[kernel], own->sweep->plan, own->judge.reference);
+    return (!sweep_searches(own->sweep) || search_worst(own, kernel, tally, error)) &&
+                   edges_sharpen(own, kernel, tally, error)
+               ? row_accuracy(own, kernel, tally, error)
+               : NULL;
 }
 
 json_t *sweep_run(const Sweep *sweep, GError **error) {
     int threads = (int)MIN((uint64_t)sweep->threads, sweep->plan->chunks);
     g_autofree Station *stations = g_new0(Station, (size_t)threads);
     Dispenser dispenser = {.sweep = sweep, .step = scattering_step(sweep->plan->chunks)};
+    json_t *rows[VARIANT_COUNT] = {NULL};
     int used = 0;
 #pragma omp parallel num_threads(threads)
     {
-#pragma omp single nowait
-        used = omp_get_num_threads();
+        Station *own = &stations[omp_get_thread_num()];
         g_autoptr(GError) failure = NULL;
-        if (!work(&stations[omp_get_thread_num()], &dispenser, &failure) &&
-            !atomic_exchange(&dispenser.failed, true))
+        if (!work(own, &dispenser, &failure))
+            dispenser.failed = true;
+#pragma omp single
+        used = omp_get_num_threads();
+#pragma omp for schedule(dynamic)
+        for (size_t kernel = 0; kernel < sweep->kernel_count; kernel++)
+            if (!dispenser.failed &&
+                !(rows[kernel] = conclude(stations, used, own, kernel, &failure)))
+                dispenser.failed = true;
+#pragma omp critical
+        if (failure && error && !*error)
             g_propagate_error(error, g_steal_pointer(&failure));
         mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE);
     }
-    g_autoptr(json_t) rows = dispenser.failed ? NULL : conclude(stations, used, error);
-    bool clean = true;
+    g_autoptr(json_t) all = json_array();
+    for (size_t kernel = 0; kernel < sweep->kernel_count; kernel++)
+        json_array_append_new(all, rows[kernel]);
+    bool clean = !dispenser.failed;
     for (int i = 0; i < used; i++)
         clean &= station_close(&stations[i], error);
-    return clean ? g_steal_pointer(&rows) : NULL;
+    return clean ? g_steal_pointer(&all) : NULL;
 }

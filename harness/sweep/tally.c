@@ -26,7 +26,16 @@ void region_merge(Region *region, Region other) {
     region->max_error = MAX(region->max_error, other.max_error);
 }
 
-void tally_merge(Tally *tally, const Tally *other, Reference *reference) {
+void compliance_merge(Compliance *compliance, Compliance other, const Plan *plan) {
+    compliance->largest = MAX(compliance->largest, other.largest);
+    compliance->exceeded += other.exceeded;
+    if (other.found && (!compliance->found || plan_pattern(plan, other.example) <
+                                                  plan_pattern(plan, compliance->example)))
+        compliance->example = other.example;
+    compliance->found |= other.found;
+}
+
+void tally_merge(Tally *tally, const Tally *other, const Plan *plan, Reference *reference) {
     tally->inputs += other->inputs;
     tally->undecided += other->undecided;
     tally->misrounded += other->misrounded;
@@ -41,5 +50,7 @@ void tally_merge(Tally *tally, const Tally *other, Reference *reference) {
     for (size_t i = 0; i < tally->region_count; i++)
         region_merge(&tally->regions[i], other->regions[i]);
     for (Fault kind = 0; kind < FAULT_KINDS; kind++)
-        faults_merge(&tally->faults[kind], &other->faults[kind]);
+        faults_merge(&tally->faults[kind], &other->faults[kind], plan);
+    for (size_t i = 0; i < BOUND_MAX_CLAUSES; i++)
+        compliance_merge(&tally->compliance[i], other->compliance[i], plan);
 }

@@ -12,8 +12,13 @@ typedef enum { METRIC_ULP, METRIC_ULP_NORMAL, METRIC_ABSOLUTE, METRICS } Metric;
 enum { HISTOGRAM_EDGES = 12 };
 extern const double histogram_edges[HISTOGRAM_EDGES];
 
-/* The mean and the regions take errors to this fraction of an ULP. */
-#define ERROR_RESOLUTION (2 / ULP_GRID)
+/* How a variant fares against one clause of its documented bound. */
+typedef struct {
+    double largest; /* in the clause's unit */
+    uint64_t exceeded;
+    bool found;
+    Input example; /* the lowest bit pattern that exceeds it */
+} Compliance;
 
 typedef struct {
     uint64_t inputs, misrounded;
@@ -31,10 +36,12 @@ typedef struct {
     Region *regions;
     size_t region_count;
     FaultSet faults[FAULT_KINDS];
+    Compliance compliance[BOUND_MAX_CLAUSES];
 } Tally;
 
 void tally_init(Tally *tally, const Plan *plan);
 void tally_clear(Tally *tally);
-void tally_merge(Tally *tally, const Tally *other, Reference *reference);
+void tally_merge(Tally *tally, const Tally *other, const Plan *plan, Reference *reference);
 
 void region_merge(Region *region, Region other);
+void compliance_merge(Compliance *compliance, Compliance other, const Plan *plan);

@@ -1,8 +1,11 @@
 #include "harness/sweep/worst.h"
 
 double worst_resolve(Worst *worst, Reference *reference) {
-    if (worst->low != worst->high)
-        worst->low = worst->high = reference_error(reference, worst->x, worst->got, worst->scale);
+    if (worst->low != worst->high) {
+        ExactError error = reference_error(reference, worst->x, worst->y, worst->got);
+        worst->low = worst->high =
+            worst->absolute ? error_absolute(error.ulps, error.ulp) : error.ulps;
+    }
     return worst->low;
 }
 

@@ -4,18 +4,20 @@
  * larger errors costs nothing. Of equal errors, the input with the lowest bit pattern wins. */
 #pragma once
 
+#include "harness/sweep/plan.h"
 #include "reference/reference.h"
 
 typedef struct {
     bool found;
-    uint64_t bits; /* of the input */
-    double x, got, want;
-    double scale;     /* 1 / ULP, or 1 for an absolute error */
+    bool absolute; /* and not in ULP */
+    Input input;
+    Pattern bits; /* of the input */
+    double x, y, got, want;
     double low, high; /* bounds on the error, after error_rounded */
 } Worst;
 
 /* Whether an error of at most `high`, at these bits or higher ones, could win. */
-static inline bool worst_could_lose(const Worst *worst, double high, uint64_t bits) {
+static inline bool worst_could_lose(const Worst *worst, double high, Pattern bits) {
     return !worst->found || high > worst->low || (high == worst->low && bits < worst->bits);
 }
 

@@ -1,5 +1,6 @@
 #include "harness/worker/measure.h"
 
+#include "harness/sweep/integers.h"
 #include "harness/sweep/landmarks.h"
 #include "harness/sweep/sweep.h"
 
@@ -19,8 +20,8 @@ static void report_progress(const Measurement *measurement, double share) {
 static bool load_kernels(Measurement *measurement, GError **error) {
     const json_t *job = measurement->job;
     const json_t *names = json_object_get(job, "variants");
-    Target target = {json_flag(job, "gpu"), (int)json_number(job, "device"),
-                     json_text(job, "arch")};
+    Target target = {json_flag(job, "gpu"), (int)json_number(job, "device"), json_text(job, "arch"),
+                     measurement->sweep.progress};
     Sweep *sweep = &measurement->sweep;
     for (size_t i = 0; i < MIN(json_array_size(names), VARIANT_COUNT); i++) {
         const Variant *variant = variant_find(json_string_value(json_array_get(names, i)), error);
@@ -53,24 +54,25 @@ static json_t *describe(const Kernel *kernel, const Kernel *swept) {
         "op", op->name, "dtype", op->format->name, "variant", kernel->variant->name,
         "evidence", kernel->evidence, "estimated_because", kernel->doubt,
         "same_as", kernel == swept ? NULL : swept->variant->name,
-        "math", json_text(op->stanza, "math"),
+        "math", op_text(op, "math"),
         "source", json_text(op->stanza, op_source_key(op, kernel->variant)),
         "flags", flags, "params", parameters,
-        "typical", format_hex(op->typical_low).text, format_hex(op->typical_high).text);
+        "typical", format_spell(op->format, op->typical_low).text, format_spell(op->format, op->typical_high).text);
     // clang-format on
 }
 
 static json_t *measure_kernels(Measurement *measurement, GError **error) {
     const Sweep *sweep = &measurement->sweep;
-    g_autoptr(json_t) measured = sweep_run(sweep, error);
+    g_autoptr(json_t) measured =
+        (format_is_float(sweep->op->format) ? sweep_run : integers_sweep)(sweep, error);
     if (!measured)
         return NULL;
     for (size_t i = 0; i < sweep->kernel_count; i++) {
         const Kernel *kernel = sweep->kernels[i];
         json_t *fields = json_array_get(measured, i);
         json_object_update_new(fields, json_pack("{sn sn}", "timing", "instructions"));
-        if ((json_flag(measurement->job, "timing") || !kernel->backend->measures_time) &&
-            !kernel_measure(kernel, fields, error))
+        if ((json_flag(measurement->job, "timing") || !kernel->measures_time) &&
+            !kernel_measure(kernel, json_flag(measurement->job, "full_timing"), fields, error))
             return NULL;
         report_progress(measurement, 1);
     }
@@ -91,7 +93,7 @@ json_t *measure_job(const json_t *job, void (*progress)(double share), GError **
                                        json_object_get(selection, "params"), error)
                               : NULL;
     g_auto(Plan) plan = {0};
-    if (!op || !plan_init(&plan, format, selection, error))
+    if (!op || !plan_init(&plan, op, selection, error))
         return NULL;
     if (plan_is_sample(&plan)) {
         g_autoptr(GArray) landmarks = landmarks_find(op);

@@ -4,7 +4,7 @@
  *   stanza, dtype, variants   what to measure
  *   selection                 the inputs (see plan_init), and "params"
  *   gpu, device, arch         the Target
- *   threads, timing */
+ *   threads, timing, full_timing */
 #pragma once
 
 #include "base/error.h"

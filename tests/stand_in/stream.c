@@ -18,8 +18,8 @@ typedef struct {
     const Buffer *target, *source;
     void *to;
     const void *from;
-    size_t size, pattern_size;
-    uint32_t pattern;
+    size_t size;
+    unsigned char byte;
 } Work;
 
 struct CUstream_st {
@@ -70,10 +70,10 @@ static void drain(CUstream stream, bool run) {
         } else if (run && work->function) {
             stream->seconds += launch(work);
         } else if (run) {
-            for (size_t at = 0; !work->from && at < work->size; at += work->pattern_size)
-                memcpy((char *)work->to + at, &work->pattern, work->pattern_size);
             if (work->from)
                 memcpy(work->to, work->from, work->size);
+            else
+                memset(work->to, work->byte, work->size);
             stream->seconds += 2 * (double)work->size / 0.1e9;
         }
         for (int j = 0; j < MAX_PARAMETERS; j++)
@@ -151,15 +151,11 @@ CUresult cuMemcpyDtoDAsync(CUdeviceptr dstDevice, CUdeviceptr srcDevice, size_t 
     return copy(DEVICE_MEMORY, dstDevice, DEVICE_MEMORY, srcDevice, ByteCount, hStream);
 }
 
-CUresult cuMemsetD32Async(CUdeviceptr dstDevice, unsigned ui, size_t N, CUstream hStream) {
-    ENTER(cuMemsetD32Async, true);
-    REQUIRE(dstDevice % 4 == 0);
-    const Buffer *target = find_memory(DEVICE_MEMORY, dstDevice, 4 * N);
-    return enqueue(hStream, (Work){.target = target,
-                                   .to = data_at(target, dstDevice),
-                                   .size = 4 * N,
-                                   .pattern_size = 4,
-                                   .pattern = ui});
+CUresult cuMemsetD8Async(CUdeviceptr dstDevice, unsigned char uc, size_t N, CUstream hStream) {
+    ENTER(cuMemsetD8Async, true);
+    const Buffer *target = find_memory(DEVICE_MEMORY, dstDevice, N);
+    return enqueue(
+        hStream, (Work){.target = target, .to = data_at(target, dstDevice), .size = N, .byte = uc});
 }
 
 CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsigned gridDimZ,

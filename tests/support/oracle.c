@@ -97,9 +97,9 @@ Verdict oracle_judge(const char *op, double parameter, float x, float got, float
     verdict.normal = verdict.finite && exponent >= -126 && fpclassify(x) != FP_SUBNORMAL;
     mpfr_sub_d(error, exact, isinf(got) ? copysign(0x1p128, (double)got) : (double)got, MPFR_RNDZ);
     mpfr_abs(error, error, MPFR_RNDN);
-    verdict.absolute = to_40_bits(error);
     mpfr_mul_2si(error, error, 23 - MAX(exponent, -126), MPFR_RNDN);
     verdict.ulp = to_40_bits(error);
+    verdict.absolute = ldexp(verdict.ulp, (int)CLAMP(exponent, -126, 200) - 23);
 
     bool rounding =
         mpfr_number_p(error) && mpfr_cmp_ui(error, 2) < 0 && !(got == 0 && verdict.want == 0);
@@ -108,11 +108,14 @@ Verdict oracle_judge(const char *op, double parameter, float x, float got, float
     if (!verdict.finite)
         return verdict;
     verdict.steps = (uint64_t)llabs(rank(got) - rank(verdict.want));
-    static const double edges[] = {0, 0.25, 0.5, 0.75, 1, 1.5, 2, 4, 16, 256, 4096, 65536};
-    while (verdict.bin < (int)G_N_ELEMENTS(edges) && mpfr_cmp_d(error, edges[verdict.bin]) > 0)
-        verdict.bin++;
+    double above = mpfr_get_d(error, MPFR_RNDU);
     mpfr_mul_2si(error, error, 10, MPFR_RNDN);
     mpfr_rint(error, error, MPFR_RNDN);
     verdict.thousandths = mpfr_get_d(error, MPFR_RNDN);
+    static const double edges[] = {0, 0.25, 0.5, 0.75, 1, 1.5, 2, 4, 16, 256, 4096, 65536};
+    while (verdict.bin < (int)G_N_ELEMENTS(edges) &&
+           (fmod(edges[verdict.bin], 1) == 0.5 ? above : verdict.thousandths / 1024) >
+               edges[verdict.bin])
+        verdict.bin++;
     return verdict;
 }

@@ -66,6 +66,9 @@ json_t *measure(const char *name_or_text, const char *variant, const char *selec
     g_autoptr(json_t) job = parse_json(
         "{'dtype': 'f32', 'variants': ['%s'], 'selection': {%s}, 'arch': 'sm_90', 'threads': 2}",
         variant, selection);
+    const char *dtype = json_text(json_object_get(job, "selection"), "dtype");
+    if (dtype)
+        json_object_set_new(job, "dtype", json_string(dtype));
     json_object_set_new(job, "stanza", find_stanza(name_or_text));
     g_autoptr(GError) error = NULL;
     g_autoptr(json_t) rows = measure_job(job, NULL, &error);

@@ -32,7 +32,8 @@ json_t *parse_json(const char *pattern, ...) G_GNUC_PRINTF(1, 2);
 /* A stanza of the catalog by name, or one written out in full. */
 json_t *find_stanza(const char *name_or_text);
 
-/* The row of one variant, measured in this process on the emulator or the CPU. */
+/* The row of one variant, measured in this process on the emulator or the CPU. The selection may
+ * have a 'dtype'. */
 json_t *measure(const char *name_or_text, const char *variant, const char *selection);
 
 typedef struct {
