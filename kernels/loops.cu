@@ -39,7 +39,9 @@ ULPSCOPE_FUNCTION void ulpscope_each(UlpscopeCall call, const UlpscopeParameters
     if (i >= call.count)
         return;
     // This twin is for counting instructions, among which the load of y is not the op's.
-    S y = copy && ULPSCOPE_ARITY == 2 ? *(const volatile S *)&call.y[i] : call.y[i];
+    S y = call.y[i];
+    if (copy && ULPSCOPE_ARITY == 2)
+        y = *(const volatile S *)&call.y[i];
     call.out[i] = ulpscope_apply<copy>(call.x[i], y, parameters);
 }
 

@@ -1,5 +1,8 @@
 /* Types other than f32, two arguments, chains and documented bounds. */
+#include "harness/compile/host.h"
 #include "tests/support/support.h"
+
+#include <dlfcn.h>
 
 /* The figures are those cited in docs/emulator.md, which were rounded up. */
 static void test_published_f64_cases(G_GNUC_UNUSED void **state) {
@@ -141,9 +144,36 @@ static void test_a_value_that_hugs_a_power_of_two_has_its_own_ulp(G_GNUC_UNUSED 
     assert_json(at(above, "max_ulp"), "0.5");
 }
 
+static void test_the_host_loop_at_any_length_and_layout(G_GNUC_UNUSED void **state) {
+    enum { SIZE = 80 };
+    g_autoptr(json_t) stanza = find_stanza("sub");
+    g_autoptr(Op) op = op_new(stanza, format_find("f32", NULL), NULL, NULL);
+    g_autofree char *path = host_compile(op, variant_find("cpu", NULL), NULL);
+    void *library = dlopen(path, RTLD_NOW);
+    void (*loop)(const float *, const float *, float *, size_t, size_t, const Arguments *) =
+        dlsym(library, "ulpscope_evaluate");
+    float x[SIZE];
+    float y[SIZE];
+    for (int i = 0; i < SIZE; i++) {
+        x[i] = (float)(3 * i);
+        y[i] = (float)i;
+    }
+    for (size_t count = 0; count < 38; count++) {
+        for (size_t stride = 1; stride <= 2; stride++) {
+            float out[SIZE] = {0};
+            loop(x + 1, y + 1, out + 1, count, stride, &op->arguments);
+            for (size_t i = 1; i < SIZE; i++)
+                assert_near((double)out[i],
+                            (i - 1) % stride == 0 && i <= count * stride ? 2.0 * (double)i : 0, 0);
+        }
+    }
+    dlclose(library);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_published_f64_cases),
+        cmocka_unit_test(test_the_host_loop_at_any_length_and_layout),
         cmocka_unit_test(test_the_search_climbs_where_a_sample_cannot),
         cmocka_unit_test(test_f64_fault_edges_and_extremes),
         cmocka_unit_test(test_16_bit_types_are_exhaustive_and_round_alike),
