@@ -340,6 +340,17 @@ static void evaluate_points(const Step *step) {
     }
 }
 
+/* Reducing an argument takes work that grows with its exponent, without limit. */
+static bool is_beyond_reduction(const Step *step) {
+    enum { LARGEST_EXPONENT = 1 << 16 };
+    void (*enclose)(const Step *) = step->rule->enclose;
+    mpfr_exp_t size = mpfr_regular_p(step->a->low) ? mpfr_get_exp(step->a->low) : 0;
+    if (enclose == points_only && mpfr_regular_p(step->b->low))
+        size -= mpfr_get_exp(step->b->low);
+    return (enclose == gentle || enclose == tangent || enclose == points_only) &&
+           size > LARGEST_EXPONENT;
+}
+
 static void evaluate_leaf(Interval *result, const Node *node) {
     if (node->operation == OPERATION_LITERAL)
         mark_rounded(result, mpfr_strtofr(result->low, node->digits, NULL, 0, MPFR_RNDN));
@@ -366,6 +377,8 @@ void interval_evaluate(Interval *result, const Node *node, const Interval *nodes
         bool zero = !is_open(a) && mpfr_zero_p(a->low);
         if (!surrounds(a, 0))
             copy(result, &nodes[node->operands[zero ? 2 : 1]]);
+    } else if (is_beyond_reduction(&step)) {
+        return;
     } else if (vaguest == INTERVAL_POINT) {
         evaluate_points(&step);
     } else {

@@ -95,6 +95,7 @@ static void test_meaning_of_formulas(G_GNUC_UNUSED void **state) {
         {"diff(diff(x^3, x), x)", 2, "0x1.8p+3"},
         {"diff(abs(x), x)", -0.0, "0x0p+0"},
         {"diff(2 * relu(x) + y, x)", INFINITY, "0x1p+1"},
+        {"sin(2^x)", 0x1p28, "undecided"},
         {"x / x", 0, "undecided"},
         {"x * 0", INFINITY, "undecided"},
         {"x == 0 ? 1 : sin(x) / x", 0, "0x1p+0"},
