@@ -193,6 +193,16 @@ void reference_sharpen(Reference *reference, double x, double y, Truth *truth, s
         decide_point(reference, x, y, truth, lane, false);
 }
 
+void reference_tighten(Reference *reference, const double *x, size_t count, Truth *truth) {
+    if (reference->formula->uses_y)
+        return;
+    Enclosure value = enclose(reference, 0, x[0], x[count - 1], 0);
+    g_autofree Truth *trial = g_new(Truth, 1);
+    if (settle_as(reference, value, trial, 0, 1) && trial->slack[0] < truth->slack[0] &&
+        !truth_hugs_binade(trial, 0, power_of_two(reference->format->precision)))
+        settle_as(reference, value, truth, 0, count);
+}
+
 ExactError reference_error(Reference *reference, double x, double y, double got) {
     reference->mpfr_calls++;
     return exact_error(reference->exact, x, y, got);

@@ -25,6 +25,10 @@ size_t reference_evaluate(Reference *reference, const double *x, const double *y
 /* Finds the true ULP of a lane for which truth_hugs_binade holds. */
 void reference_sharpen(Reference *reference, double x, double y, Truth *truth, size_t lane);
 
+/* Where a block's values are all but equal, one interval over it is tighter than the screen. This
+ * narrows the block's `slack` if it can. */
+void reference_tighten(Reference *reference, const double *x, size_t count, Truth *truth);
+
 /* One error, from MPFR. */
 ExactError reference_error(Reference *reference, double x, double y, double got);
 

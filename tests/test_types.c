@@ -170,9 +170,18 @@ static void test_the_host_loop_at_any_length_and_layout(G_GNUC_UNUSED void **sta
     dlclose(library);
 }
 
+/* The error is that of ln 2 as a float, 0.0319548 ULP, less x/2 in ULP. So the lowest x is the
+ * worst. */
+static void test_a_plateau_of_errors_has_its_true_worst(G_GNUC_UNUSED void **state) {
+    g_autoptr(json_t) row =
+        measure("softplus", "cpu", "'exhaustive': true, 'range': '-0x1.2p-50:-0x1p-50'");
+    assert_near(json_number(row, "max_ulp"), 0x1p24 * (1.9046542999577679e-9 + 0x1.2p-51), 1e-13);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_published_f64_cases),
+        cmocka_unit_test(test_a_plateau_of_errors_has_its_true_worst),
         cmocka_unit_test(test_the_host_loop_at_any_length_and_layout),
         cmocka_unit_test(test_the_search_climbs_where_a_sample_cannot),
         cmocka_unit_test(test_f64_fault_edges_and_extremes),

@@ -36,16 +36,36 @@ static Worst candidate(const Comparison *comparison, size_t lane, Metric metric)
                    .high = error_absolute(error_rounded(error.error + error.doubt), unit)};
 }
 
+enum { MANY_CANDIDATES = 8 };
+
+/* The error that is sure to be reached, and about how many lanes only MPFR could rank against it.
+ */
+static double find_reached(const Comparison *comparison, Metric metric, const Worst *worst,
+                           size_t *unclear) {
+    double reached = worst->found ? worst->low : 0;
+    *unclear = 0;
+    for (size_t lane = 0; lane < comparison->count; lane++) {
+        Worst rival = candidate(comparison, lane, metric);
+        if (!rival.found)
+            continue;
+        *unclear += rival.low <= reached && reached <= rival.high && rival.low != rival.high;
+        reached = MAX(reached, rival.low);
+    }
+    return reached;
+}
+
 /* Offers the lanes that could hold the block's largest error, lowest bit pattern of x first. */
 static void nominate(Judge *judge, const Block *block, Metric metric, double bound, Worst *worst) {
     const Comparison *comparison = judge->comparison;
     double ceiling = metric == METRIC_ABSOLUTE ? bound : error_rounded(bound);
     if (bound < 0 || !worst_could_lose(worst, ceiling, block->lowest_bits))
         return;
-    double reached = worst->found ? worst->low : 0;
-    for (size_t lane = 0; lane < comparison->count; lane++) {
-        Worst rival = candidate(comparison, lane, metric);
-        reached = rival.found ? MAX(reached, rival.low) : reached;
+    size_t unclear = 0;
+    double reached = find_reached(comparison, metric, worst, &unclear);
+    if (unclear > MANY_CANDIDATES) {
+        reference_tighten(judge->reference, comparison->x, comparison->count,
+                          &judge->comparison->truth);
+        reached = find_reached(comparison, metric, worst, &unclear);
     }
     for (size_t i = 0; i < comparison->count; i++) {
         size_t lane = block->negative ? comparison->count - 1 - i : i;
