@@ -153,7 +153,7 @@ const char *plots_histogram(Plots *plots, const json_t *rows) {
               (double)json_array_size(bins) - 0.4);
     PLOTS_ADD(plots,
               "set xlabel 'error (ULP), above the bin before'\nset ylabel 'inputs'\nunset mytics\n"
-              "set grid ytics lc '#bbbbbb'\nset xtics font ',11' scale 0 ('0' 0");
+              "set grid ytics lc '#bbbbbb'\nset xtics font ',11' scale 0 ('\u22480' 0");
     for (size_t bin = 1; bin < json_array_size(bins); bin++) {
         const json_t *edge = json_member(json_array_get(bins, bin), "up_to");
         if (json_number_value(edge) > 1000)
