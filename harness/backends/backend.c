@@ -79,15 +79,8 @@ bool kernel_measure(const Kernel *kernel, bool in_full, json_t *row, GError **er
     const Op *op = kernel->op;
     const Format *format = op->format;
     g_autofree uint64_t *ordinals = g_new(uint64_t, BOTH);
-    for (uint64_t i = 0; i < BOTH; i++) {
-        double share = (double)(bits_scramble(i + 1) >> 11) * 0x1p-53;
-        ordinals[i] =
-            format_is_float(format)
-                ? format_ordinal(format, format_value(format, op->typical_low) * (1 - share) +
-                                             format_value(format, op->typical_high) * share)
-                : op->typical_low +
-                      (uint64_t)(((double)(op->typical_high - op->typical_low) + 1) * share);
-    }
+    for (uint64_t i = 0; i < BOTH; i++)
+        ordinals[i] = op_typical(op, bits_scramble(i + 1));
     g_autofree char *typical = g_malloc_n(BOTH, format->size);
     format_pack(format, ordinals, typical, BOTH);
     return kernel->backend->measure(

@@ -65,6 +65,16 @@ bool op_is_native(const Op *op, const Variant *variant) {
            !g_str_has_suffix(key, ".float");
 }
 
+uint64_t op_typical(const Op *op, uint64_t random) {
+    const Format *format = op->format;
+    double share = (double)(random >> 11) * 0x1p-53;
+    if (!format_is_float(format))
+        return op->typical_low +
+               (uint64_t)(((double)(op->typical_high - op->typical_low) + 1) * share);
+    return format_ordinal(format, format_value(format, op->typical_low) * (1 - share) +
+                                      format_value(format, op->typical_high) * share);
+}
+
 static bool is_nan(const Format *format, uint64_t ordinal) {
     return format_is_float(format) && isnan(format_value(format, ordinal));
 }

@@ -57,6 +57,9 @@ const char *op_source_key(const Op *op, const Variant *variant);
 /* Whether the variant computes in a 16-bit type, not in f32. */
 bool op_is_native(const Op *op, const Variant *variant);
 
+/* The ordinal of a value drawn evenly from the typical range, from random bits. */
+uint64_t op_typical(const Op *op, uint64_t random);
+
 /* The op for one step of a chain. */
 Op *op_new_step(const Op *chain, size_t step, GError **error);
 

@@ -59,9 +59,7 @@ static Input draw_start(Search *search, const Op *op, const size_t *regions, siz
     uint64_t high = 0;
     plan_region_bounds(plan, regions[index / 2 % STARTING_REGIONS], &low, &high);
     if (index % 2) {
-        double share = (double)(draw(search) >> 11) * 0x1p-53;
-        low = format_ordinal(op->format, format_value(op->format, op->typical_low) * (1 - share) +
-                                             format_value(op->format, op->typical_high) * share);
+        low = op_typical(op, draw(search));
         high = low + 0xff;
     }
     uint64_t x = draw_between(search, low, high);
