@@ -4,7 +4,16 @@
 #include <glib.h>
 #include <stdbool.h>
 
-void error_set(GError **error, const char *message, ...) G_GNUC_PRINTF(2, 3);
+typedef enum {
+    ERROR_GENERAL,
+    ERROR_REFUSED,     /* a program ran, and found fault with its input */
+    ERROR_INAPPLICABLE /* the op has no such variant, which is no failure */
+} ErrorKind;
+
+#define ERROR_DOMAIN g_quark_from_static_string("ulpscope")
+
+#define error_set(error, ...) g_set_error(error, ERROR_DOMAIN, ERROR_GENERAL, __VA_ARGS__)
 
 /* Sets the error and yields false, for `return fail(error, ...)`. */
 #define fail(...) (error_set(__VA_ARGS__), false)
+#define fail_as(kind, error, ...) (g_set_error(error, ERROR_DOMAIN, kind, __VA_ARGS__), false)

@@ -26,6 +26,13 @@ static inline json_t *json_member(const json_t *object, const char *key) {
     return json_is_null(member) ? NULL : member;
 }
 
+static inline json_t *json_from_strings(char *const *strings) {
+    json_t *array = json_array();
+    for (; strings && *strings; strings++)
+        json_array_append_new(array, json_string(*strings));
+    return array;
+}
+
 /* A string from bytes of unknown origin, such as a compiler's message or a path. */
 static inline json_t *json_from_bytes(const char *bytes) {
     g_autofree char *text = g_utf8_make_valid(bytes, -1);

@@ -2,7 +2,7 @@
  * call such as exp(-abs(x)) once. */
 
 ULPSCOPE_FUNCTION T logistic(T x) {
-    return (x < 0 ? exp(-abs(x)) : 1) / (1 + exp(-abs(x)));
+    return (x < 0 ? exp(-abs(x)) : T(1)) / (1 + exp(-abs(x)));
 }
 
 /* The derivative of logistic. */
@@ -11,13 +11,13 @@ ULPSCOPE_FUNCTION T logistic_slope(T x) {
 }
 
 ULPSCOPE_FUNCTION T softplus(T x) {
-    return (x > 0 ? x : 0) + log1p(exp(-abs(x)));
+    return (x > 0 ? x : T(0)) + log1p(exp(-abs(x)));
 }
 
 /* For a factor that multiplies something that decays: beyond this it no longer matters, and an
  * infinity would make NaN. */
 ULPSCOPE_FUNCTION T bounded(T x) {
-    return x < -2000 ? -2000 : x > 2000 ? 2000 : x;
+    return x < -2000 ? T(-2000) : x > 2000 ? T(2000) : x;
 }
 
 /* The standard normal distribution. */

@@ -46,6 +46,8 @@ ULPSCOPE_FUNCTION UlpscopeStored ulpscope_store(float value) {
 #define ulpscope_store(value) ((UlpscopeStored)(value))
 #endif
 
+/* The user's header may have a function of this name. */
+#ifndef ULPSCOPE_WITH_HEADERS
 /* x^n by repeated squaring. pow(x, n) would not do: NVRTC squares, but nvcc and C go to double. */
 ULPSCOPE_FUNCTION T powi(T x, int n) {
     T product = 1;
@@ -54,6 +56,7 @@ ULPSCOPE_FUNCTION T powi(T x, int n) {
             product = product * x;
     return n < 0 ? T(1) / product : product;
 }
+#endif
 
 /* Every parameter has a slot, which is read as the parameter's type. */
 typedef struct {

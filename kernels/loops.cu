@@ -1,7 +1,7 @@
 // Comes after the op, which is `T ulpscope_op(T x, T y, parameters...)`. Each kernel has a twin
 // that only copies x, against which the op's cost is measured.
 
-typedef UlpscopeStored S;
+#define S UlpscopeStored
 typedef unsigned long long UlpscopeCount;
 
 // `setting` is the stride, or the number of repeats.

@@ -17,7 +17,9 @@ ULPSCOPE_FUNCTION T htanh_approx(T x) {
 #endif
 
 #if defined(ULPSCOPE_NATIVE)
-#define ulpscope_load(bits) (*(const T *)&(bits))
+ULPSCOPE_FUNCTION T ulpscope_load(UlpscopeStored bits) {
+    return *(const T *)&bits;
+}
 ULPSCOPE_FUNCTION UlpscopeStored ulpscope_store(T x) {
     return *(const UlpscopeStored *)&x;
 }

@@ -33,13 +33,17 @@ static const char *const partials[OPERATION_COUNT][2] = {
     [OPERATION_ATAN] = {"1 / (1 + u^2)"},
     [OPERATION_SINH] = {"cosh(u)"},
     [OPERATION_COSH] = {"sinh(u)"},
-    [OPERATION_TANH] = {"4 * exp(-2*abs(u)) / (1 + exp(-2*abs(u)))^2"},
+    [OPERATION_TANH] = {"1 / cosh(u)^2"},
     [OPERATION_ASINH] = {"1 / sqrt(u^2 + 1)"},
     [OPERATION_ACOSH] = {"1 / (sqrt(u - 1) * sqrt(u + 1))"},
     [OPERATION_ATANH] = {"abs(u) > 1 ? nan : 1 / (1 - u^2)"},
     [OPERATION_ERF] = {"2 / sqrt(pi) * exp(-u^2)"},
     [OPERATION_ERFC] = {"-2 / sqrt(pi) * exp(-u^2)"},
 };
+
+const char *graph_partial(Operation operation, int operand) {
+    return partials[operation][operand];
+}
 
 /* Terms that vanish are left out, not multiplied by 0, which would make infinities indeterminate.
  */

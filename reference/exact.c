@@ -10,12 +10,14 @@ struct Exact {
     const Format *format;
     /* Per level: an interval per node, then one for scratch. */
     Interval *levels[EXACT_LEVELS];
+    bool *evaluated; /* by node */
 };
 
 Exact *exact_new(const Formula *formula, const Format *format) {
     Exact *exact = g_new0(Exact, 1);
     exact->formula = formula;
     exact->format = format;
+    exact->evaluated = g_new0(bool, (size_t)formula->count);
     return exact;
 }
 
@@ -25,38 +27,75 @@ void exact_free(Exact *exact) {
             interval_clear(&exact->levels[level][i]);
         g_free(exact->levels[level]);
     }
+    g_free(exact->evaluated);
     g_free(exact);
     mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE);
+}
+
+/* What one evaluation works on. */
+typedef struct {
+    const Exact *exact;
+    Interval *values;
+    double first, last, y;
+} Pass;
+
+static const Interval *value_of(const Pass *pass, int index);
+
+/* A choice evaluates only the operands that it takes. */
+static void evaluate_node(const Pass *pass, int index) {
+    const Formula *formula = pass->exact->formula;
+    const Node *node = &formula->nodes[index];
+    const Interval *operands[3];
+    for (int i = 0; i < 3; i++)
+        operands[i] = &pass->values[node->operands[i]];
+    for (int i = 0; i < (node->arity == 3 ? 1 : node->arity); i++)
+        value_of(pass, node->operands[i]);
+    if (node->arity == 3) {
+        const Interval *taken =
+            value_of(pass, node->operands[interval_truth(operands[0]) == 1 ? 1 : 2]);
+        /* The preferred form may be an approximation, which more precision would not narrow. */
+        if (node->operation == OPERATION_EITHER && taken != operands[2]) {
+            if (taken->state > INTERVAL_OPEN || pass->values != pass->exact->levels[0])
+                value_of(pass, node->operands[2]);
+            else
+                operands[2] = taken;
+        }
+    }
+    Interval *result = &pass->values[index];
+    if (node->operation == OPERATION_X)
+        interval_set_range(result, pass->first, pass->last);
+    else if (node->operation == OPERATION_Y)
+        interval_set_range(result, pass->y, pass->y);
+    else
+        interval_evaluate(result, node, operands, &pass->values[formula->count]);
+}
+
+static const Interval *value_of(const Pass *pass, int index) {
+    if (pass->exact->formula->nodes[index].varies && !pass->exact->evaluated[index]) {
+        pass->exact->evaluated[index] = true;
+        evaluate_node(pass, index);
+    }
+    return &pass->values[index];
 }
 
 /* The intervals of a level, with the constants already evaluated. */
 static Interval *prepare(Exact *exact, int level) {
     const Formula *formula = exact->formula;
     if (!exact->levels[level]) {
-        Interval *values = g_new0(Interval, (size_t)formula->count + 1);
+        Interval *values = exact->levels[level] = g_new0(Interval, (size_t)formula->count + 1);
         for (int i = 0; i <= formula->count; i++)
             interval_init(&values[i], precisions[level]);
         for (int i = 0; i < formula->count; i++)
             if (!formula->nodes[i].varies)
-                interval_evaluate(&values[i], &formula->nodes[i], values, &values[formula->count]);
-        exact->levels[level] = values;
+                evaluate_node(&(Pass){.exact = exact, .values = values}, i);
     }
     return exact->levels[level];
 }
 
 static const Interval *evaluate(Exact *exact, int level, double first, double last, double y) {
-    const Formula *formula = exact->formula;
-    Interval *values = prepare(exact, level);
-    for (int i = 0; i < formula->count; i++) {
-        const Node *node = &formula->nodes[i];
-        if (node->operation == OPERATION_X)
-            interval_set_range(&values[i], first, last);
-        else if (node->operation == OPERATION_Y)
-            interval_set_range(&values[i], y, y);
-        else if (node->varies)
-            interval_evaluate(&values[i], node, values, &values[formula->count]);
-    }
-    return &values[formula->count - 1];
+    memset(exact->evaluated, 0, (size_t)exact->formula->count * sizeof(bool));
+    return value_of(&(Pass){exact, prepare(exact, level), first, last, y},
+                    exact->formula->count - 1);
 }
 
 /* Copies value / 2^shift into the level's scratch interval. */
@@ -117,12 +156,7 @@ Enclosure exact_enclose(Exact *exact, int level, double first, double last, doub
 }
 
 Ball exact_constant(Exact *exact, int node) {
-    const Interval *value = &prepare(exact, 1)[node];
-    Ball ball = to_ball(exact, 1, value, 0);
-    /* Arithmetic will follow, so a sticky or odd tail must become a true enclosure. */
-    if (ball.radius != 0 || ball.tail != 0)
-        ball.radius += 2 * (EXACT_STICKY + BALL_EPSILON * fabs(ball.tail));
-    return ball;
+    return interval_ball(&prepare(exact, 1)[node]);
 }
 
 ExactError exact_error(Exact *exact, double x, double y, double got) {

@@ -119,6 +119,8 @@ static int parse_name(Parser *parser) {
     g_autofree char *name = g_strndup(start, (size_t)(parser->at - start));
     if (parser->bound && !name[1] && *name >= 'u' && *name <= 'w')
         return parser->bound[*name - 'u'];
+    if (parser->bound && g_str_equal(name, "around"))
+        return parse_call(parser, (Node){.operation = OPERATION_AROUND, .arity = 1}, NULL);
     if (g_str_equal(name, "diff"))
         return parse_derivative(parser);
     g_autoptr(GString) problem = g_string_new(NULL);
@@ -228,8 +230,10 @@ Formula *formula_parse(const char *text, const Parameter *parameters, size_t par
     if (result != GRAPH_FAILED && *parser.at)
         result = reject(&parser, "expected an operator or the end of the formula");
     g_autoptr(Formula) formula = graph_finish(nodes, result);
-    if (result != GRAPH_FAILED)
-        return g_steal_pointer(&formula);
+    if (result != GRAPH_FAILED) {
+        nodes = graph_from(formula);
+        return graph_finish(nodes, graph_rescale(nodes, formula->count - 1));
+    }
     error_set(error, "%s", problem ? problem->message : "the formula's derivatives are too large");
     return NULL;
 }

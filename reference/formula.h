@@ -16,6 +16,8 @@ typedef enum {
     OPERATION_LITERAL,
     OPERATION_PI,
     OPERATION_SELECT,
+    /* Two forms of one value. The first is valid, and the better, if the condition holds. */
+    OPERATION_EITHER,
     OPERATION_LESS,
     OPERATION_LESS_EQUAL,
     OPERATION_EQUAL,
@@ -32,6 +34,7 @@ typedef enum {
     OPERATION_ABS,
     OPERATION_RELU,
     OPERATION_ISNAN,
+    OPERATION_AROUND, /* some number that is smaller in size than the operand, or 0 if that is */
     OPERATION_SQRT,
     OPERATION_EXP,
     OPERATION_LOG,

@@ -31,6 +31,14 @@ int graph_operation(GArray *graph, Operation operation, int arity, int a, int b)
     return graph_add(graph, (Node){.operation = operation, .arity = arity, .operands = {a, b}});
 }
 
+GArray *graph_from(const Formula *formula) {
+    GArray *graph = g_array_new(FALSE, FALSE, sizeof(Node));
+    g_array_append_vals(graph, formula->nodes, (guint)formula->count);
+    for (int i = 0; i < formula->count; i++)
+        node_at(graph, i)->digits = g_strdup(formula->nodes[i].digits);
+    return graph;
+}
+
 Formula *graph_finish(GArray *graph, int result) {
     g_autofree int *places = g_new0(int, graph->len + 1);
     for (int i = result; i >= 0; i--) {

@@ -1,6 +1,6 @@
 #include "reference/interval.h"
 
-#include <math.h>
+#include <float.h>
 
 typedef int (*Unary)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t);
 typedef int (*Binary)(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t);
@@ -79,6 +79,12 @@ void interval_set_range(Interval *interval, double first, double last) {
         interval->state = INTERVAL_UNKNOWN;
 }
 
+void interval_set_open(Interval *interval, double low, double high) {
+    mpfr_set_d(interval->low, low, MPFR_RNDD);
+    mpfr_set_d(interval->high, high, MPFR_RNDU);
+    mark_open(interval);
+}
+
 static bool is_open(const Interval *interval) {
     return interval->state == INTERVAL_OPEN;
 }
@@ -139,6 +145,17 @@ static void rectified(const Step *step) {
         set_point(step->result, 0);
     else if (!surrounds(step->a, 0))
         copy(step->result, step->a);
+}
+
+static void around(const Step *step) {
+    const Interval *a = step->a;
+    Interval *result = step->result;
+    mpfr_abs(result->high, mpfr_cmpabs(a->low, a->high) > 0 ? a->low : a->high, MPFR_RNDU);
+    mpfr_neg(result->low, result->high, MPFR_RNDD);
+    if (mpfr_zero_p(result->high))
+        set_point(result, 0);
+    else if (!is_nan(result))
+        mark_open(result);
 }
 
 static void never(const Step *step) {
@@ -210,11 +227,14 @@ static void quotient(const Step *step) {
 
 /* For an operation that is strictly monotonic in each operand while neither changes sign. */
 static void quadrant(const Step *step) {
-    if (is_nan(step->a) || is_nan(step->b))
-        substitute(step, 1);
-    else if (!is_special(step->a) && !is_special(step->b) && !surrounds(step->a, 0) &&
-             !surrounds(step->b, 0))
+    const Interval *open = is_open(step->a) ? step->a : step->b;
+    const Interval *other = is_open(step->a) ? step->b : step->a;
+    if (!is_nan(other) && (surrounds(open, 0) || surrounds(other, 0)))
+        return;
+    if (!is_special(other) || (mpfr_zero_p(other->low) && step->rule->binary == mpfr_hypot))
         corners(step);
+    else
+        substitute(step, is_negative(open) ? -1 : 1);
 }
 
 static void points_only(G_GNUC_UNUSED const Step *step) {
@@ -297,6 +317,7 @@ static const Rule rules[OPERATION_COUNT] = {
     [OPERATION_ABS] = {valley, .unary = mpfr_abs},
     [OPERATION_RELU] = {rectified, .unary = point_relu},
     [OPERATION_ISNAN] = {never, .unary = point_isnan},
+    [OPERATION_AROUND] = {around},
     [OPERATION_SIN] = {gentle, .unary = mpfr_sin},
     [OPERATION_COS] = {gentle, .unary = mpfr_cos},
     [OPERATION_TAN] = {tangent, .unary = mpfr_tan},
@@ -360,28 +381,59 @@ static void evaluate_leaf(Interval *result, const Node *node) {
         set_point(result, node->value);
 }
 
-void interval_evaluate(Interval *result, const Node *node, const Interval *nodes,
+/* Both enclose one value, as far as they are known. */
+static void intersect(Interval *result, const Interval *a, const Interval *b) {
+    copy(result, a->state > INTERVAL_OPEN || b->state == INTERVAL_POINT ? b : a);
+    if (is_open(a) && is_open(b)) {
+        mpfr_max(result->low, a->low, b->low, MPFR_RNDD);
+        mpfr_min(result->high, a->high, b->high, MPFR_RNDU);
+    }
+}
+
+int interval_truth(const Interval *interval) {
+    if (interval->state > INTERVAL_OPEN || surrounds(interval, 0))
+        return -1;
+    return is_open(interval) || !mpfr_zero_p(interval->low);
+}
+
+void interval_evaluate(Interval *result, const Node *node, const Interval *const *operands,
                        Interval *scratch) {
     if (node->arity == 0) {
         evaluate_leaf(result, node);
         return;
     }
-    const Interval *a = &nodes[node->operands[0]];
-    const Interval *b = node->arity == 2 ? &nodes[node->operands[1]] : a;
+    const Interval *a = operands[0];
+    const Interval *b = node->arity == 2 ? operands[1] : a;
     Step step = {&rules[node->operation], result, a, b, scratch};
     IntervalState vaguest = MAX(a->state, b->state);
     result->state = INTERVAL_UNKNOWN;
-    if (vaguest > INTERVAL_OPEN) {
+    if (node->operation == OPERATION_EITHER) {
+        intersect(result, operands[interval_truth(a) == 1 ? 1 : 2], operands[2]);
+    } else if (vaguest > INTERVAL_OPEN) {
         result->state = vaguest;
     } else if (node->operation == OPERATION_SELECT) {
-        bool zero = !is_open(a) && mpfr_zero_p(a->low);
-        if (!surrounds(a, 0))
-            copy(result, &nodes[node->operands[zero ? 2 : 1]]);
+        if (interval_truth(a) >= 0)
+            copy(result, operands[2 - interval_truth(a)]);
     } else if (is_beyond_reduction(&step)) {
         return;
-    } else if (vaguest == INTERVAL_POINT) {
+    } else if (vaguest == INTERVAL_POINT && step.rule->enclose != around) {
         evaluate_points(&step);
     } else {
         step.rule->enclose(&step);
     }
+}
+
+Ball interval_ball(const Interval *interval) {
+    double head = interval->state > INTERVAL_OPEN ? 0 : mpfr_get_d(interval->low, MPFR_RNDN);
+    if (interval->state == INTERVAL_POINT && (isnan(head) || mpfr_cmp_d(interval->low, head) == 0))
+        return (Ball){head, 0, 0};
+    if (interval->state > INTERVAL_OPEN || !isfinite(head))
+        return (Ball){0, 0, BALL_UNKNOWN};
+    MPFR_DECL_INIT(rest, DBL_MANT_DIG);
+    mpfr_sub_d(rest, interval->low, head, MPFR_RNDD);
+    double low = mpfr_get_d(rest, MPFR_RNDD);
+    mpfr_sub_d(rest, interval->high, head, MPFR_RNDU);
+    double high = mpfr_get_d(rest, MPFR_RNDU);
+    double tail = low / 2 + high / 2;
+    return ball_make(head, tail, greater(high - tail, tail - low) + DBL_TRUE_MIN);
 }

@@ -5,6 +5,7 @@
  * tanh(1e38) is in (1 - tiny, 1), so its ULP is that of the binade below 1. */
 #pragma once
 
+#include "reference/ball.h"
 #include "reference/formula.h"
 
 #include <mpfr.h>
@@ -27,6 +28,15 @@ void interval_clear(Interval *interval);
 /* Covers every number from first to last, both included. */
 void interval_set_range(Interval *interval, double first, double last);
 
-/* Evaluates any node but x and y. `nodes` holds the values of the earlier ones. */
-void interval_evaluate(Interval *result, const Node *node, const Interval *nodes,
+/* Covers every number between the two, which are not included. */
+void interval_set_open(Interval *interval, double low, double high);
+
+/* Evaluates any node but x and y. The branch that a choice does not take is not read. */
+void interval_evaluate(Interval *result, const Node *node, const Interval *const *operands,
                        Interval *scratch);
+
+/* 1 if the value is known not to be zero, 0 if it is zero, and -1 if that is not known. */
+int interval_truth(const Interval *interval);
+
+/* A ball that holds the interval. */
+Ball interval_ball(const Interval *interval);

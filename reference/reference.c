@@ -14,10 +14,9 @@ typedef struct {
 struct Reference {
     const Formula *formula;
     const Format *format;
-    const ScreenLoops *screen;
+    Screen *screen;
     const UlpLoops *ulp;
     Exact *exact;
-    BallBlock *nodes;
     BallBlock *decided; /* MPFR's answers, on their way into the truth */
     Binade *binades;
     uint64_t mpfr_calls;
@@ -27,49 +26,26 @@ static size_t binade_index(const Format *format, double x) {
     return format_ordinal(format, x) >> (format->precision - 1);
 }
 
-static void fill(BallBlock *block, size_t first, size_t count, Ball ball) {
-    for (size_t i = first; i < first + count; i++)
-        ball_store(block, i, ball);
-}
-
 Reference *reference_new(const Formula *formula, const Format *format) {
     Reference *reference = g_new(Reference, 1);
     *reference = (Reference){
         .formula = formula,
         .format = format,
-        .screen = ISA_PICK(screen_loops),
         .ulp = ISA_PICK(ulp_loops),
         .exact = exact_new(formula, format),
-        .nodes = g_aligned_alloc0((size_t)formula->count + 1, sizeof(BallBlock), 64),
+        .decided = g_aligned_alloc0(1, sizeof(BallBlock), 64),
         .binades = g_new0(Binade, binade_index(format, NAN) + 1),
     };
-    reference->decided = &reference->nodes[formula->count];
-    for (int i = 0; i < formula->count; i++)
-        if (!formula->nodes[i].varies)
-            fill(&reference->nodes[i], 0, BLOCK, exact_constant(reference->exact, i));
+    reference->screen = screen_new(formula, reference->exact);
     return reference;
 }
 
 void reference_free(Reference *reference) {
     exact_free(reference->exact);
-    g_aligned_free(reference->nodes);
+    screen_free(reference->screen);
+    g_aligned_free(reference->decided);
     g_free(reference->binades);
     g_free(reference);
-}
-
-static const BallBlock *screen(Reference *reference, const double *x, const double *y,
-                               size_t count) {
-    BallBlock *nodes = reference->nodes;
-    for (int i = 0; i < reference->formula->count; i++) {
-        const Node *node = &reference->formula->nodes[i];
-        if (node->varies && node->arity == 0)
-            memcpy(nodes[i].head, node->operation == OPERATION_X ? x : y, count * sizeof *x);
-        else if (node->varies)
-            reference->screen->loops[node->operation](&nodes[i], &nodes[node->operands[0]],
-                                                      &nodes[node->operands[1]],
-                                                      &nodes[node->operands[2]], count);
-    }
-    return &nodes[reference->formula->count - 1];
 }
 
 static void repeat(double *lanes, size_t first, size_t count, double value) {
@@ -102,12 +78,16 @@ static Enclosure enclose(Reference *reference, int level, double first, double l
 }
 
 static bool find_flat(Reference *reference, double first, double last, Enclosure *value) {
-    for (int level = 0; level < 2; level++) {
+    for (int level = 0; level < EXACT_LEVELS; level++) {
+        Enclosure before = *value;
         *value = enclose(reference, level, first, last, 0);
-        if (value->ball.radius < EXACT_STICKY)
+        Ball ball = value->ball;
+        if (ball.radius < EXACT_STICKY)
             return true;
-        /* More precision helps only if rounding made the width. */
-        if (!(value->ball.radius < 0x1p-100 * fabs(value->ball.head)))
+        /* More precision helps only if rounding made the width, or left nothing but width. */
+        bool rounding = ball.radius < 0x1p-100 * fabs(ball.head) || fabs(ball.head) <= ball.radius;
+        if (!rounding || (level > 0 && !(ldexp(ball.radius, value->shift - before.shift) <
+                                         0x1p-100 * before.ball.radius)))
             break;
     }
     return false;
@@ -151,7 +131,7 @@ static bool decide_point(Reference *reference, double x, double y, Truth *truth,
 /* Settles a run of unsettled lanes, and returns the number that stay undecided. */
 static size_t decide(Reference *reference, const double *x, const double *y, Truth *truth,
                      size_t first, size_t count) {
-    Enclosure value;
+    Enclosure value = {0};
     if (count >= MIN_RUN && !reference->formula->uses_y) {
         if (find_flat(reference, x[first], x[first + count - 1], &value) &&
             settle_as(reference, value, truth, first, count))
@@ -174,7 +154,7 @@ size_t reference_evaluate(Reference *reference, const double *x, const double *y
         if (binade->state == BINADE_FLAT && settle_as(reference, binade->value, truth, 0, count))
             return 0;
     }
-    const BallBlock *screened = screen(reference, x, y, count);
+    const BallBlock *screened = screen_evaluate(reference->screen, x, y, count);
     if (reference->ulp->settle(reference->format, screened, truth, 0, count) == 0)
         return 0;
     size_t undecided = 0;

@@ -1,16 +1,16 @@
-/* The reference's first tier: a formula on a block of inputs, in vector ball arithmetic. */
+/* The reference's first tier: a formula on a block of inputs, in vector ball arithmetic.
+ *
+ * Only the branches that some input takes are evaluated. A node that cancels comes from its series
+ * (expansion.h) where that converges. */
 #pragma once
 
-#include "base/isa.h"
-#include "reference/ball.h"
-#include "reference/formula.h"
+#include "reference/exact.h"
 
-/* Evaluates one operation on `count` lanes. Operands beyond its arity are valid but unused. */
-typedef void (*ScreenLoop)(BallBlock *restrict result, const BallBlock *a, const BallBlock *b,
-                           const BallBlock *c, size_t count);
+/* For use by one thread. */
+typedef struct Screen Screen;
 
-typedef struct {
-    ScreenLoop loops[OPERATION_COUNT];
-} ScreenLoops;
+Screen *screen_new(const Formula *formula, Exact *exact);
+void screen_free(Screen *screen);
 
-ISA_DECLARE(ScreenLoops, screen_loops);
+/* The inputs are as for reference_evaluate. The balls last until the next call. */
+const BallBlock *screen_evaluate(Screen *screen, const double *x, const double *y, size_t count);

@@ -7,10 +7,9 @@
 
 /* The palette is Okabe and Ito's, which is safe for colour-blind readers. */
 const char *plots_colour(const char *variant) {
-    static const char *const colours[][2] = {{"precise", "#0072b2"},
-                                             {"intrinsic", "#e69f00"},
-                                             {"fast-math", "#cc79a7"},
-                                             {"cpu", "#009e73"}};
+    static const char *const colours[][2] = {
+        {"precise", "#0072b2"}, {"intrinsic", "#e69f00"}, {"fast-math", "#cc79a7"},
+        {"cpu", "#009e73"},     {"cpu-simd", "#56b4e9"},  {"cpu-fast-math", "#d55e00"}};
     for (size_t i = 0; i < G_N_ELEMENTS(colours); i++)
         if (g_str_equal(variant, colours[i][0]))
             return colours[i][1];

@@ -6,8 +6,8 @@
 #include <math.h>
 
 json_t *results_new(json_t *environment, json_t *selection) {
-    return json_pack("{si sO sO s[] s[]}", "format", RESULTS_FORMAT, "environment", environment,
-                     "selection", selection, "results", "failures");
+    return json_pack("{si sO sO s[] s[] s[]}", "format", RESULTS_FORMAT, "environment", environment,
+                     "selection", selection, "results", "skipped", "failures");
 }
 
 bool results_write(const json_t *document, const char *path, GError **error) {
@@ -65,6 +65,11 @@ static bool check(json_t *document, GError **error) {
     const json_t *failures = json_object_get(document, "failures");
     for (size_t i = 0; i < json_array_size(failures); i++)
         if (!HAS(json_array_get(failures, i), error, "{ss ss ss}", "op", "variant", "error"))
+            return false;
+    const json_t *skipped = json_object_get(document, "skipped");
+    for (size_t i = 0; i < json_array_size(skipped); i++)
+        if (!HAS(json_array_get(skipped, i), error, "{ss ss ss ss}", "op", "dtype", "variant",
+                 "reason"))
             return false;
     return true;
 }

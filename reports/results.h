@@ -6,7 +6,7 @@
 
 enum { RESULTS_FORMAT = 1 };
 
-/* With empty "results" and "failures". */
+/* With empty "results", "skipped" and "failures". */
 json_t *results_new(json_t *environment, json_t *selection);
 
 /* Checks all that renderers rely on, so they need no checks of their own. */

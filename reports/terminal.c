@@ -27,20 +27,24 @@ G_GNUC_PRINTF(3, 4) static void wrap(GString *out, int indent, const char *patte
 }
 
 /* A name too long for its column gets a line to itself. */
-static void add_line(GString *out, int name_width, const char *const cells[8]) {
+static void add_line(GString *out, int name_width, int variant_width, const char *const cells[8]) {
     int padding = name_width - (int)g_utf8_strlen(cells[0], -1);
-    g_string_append_printf(out, "%s%s%*s %-9s %-9s %10s %10s %10s %14s %10s\n", cells[0],
+    g_string_append_printf(out, "%s%s%*s %-*s %-9s %10s %10s %10s %14s %10s\n", cells[0],
                            padding < 0 ? "\n" : "", padding < 0 ? name_width : padding, "",
-                           cells[1], cells[2], cells[3], cells[4], cells[5], cells[6], cells[7]);
+                           variant_width, cells[1], cells[2], cells[3], cells[4], cells[5],
+                           cells[6], cells[7]);
 }
 
 static void add_table(GString *out, const json_t *rows) {
     int name_width = 4;
+    int variant_width = 9;
     for (size_t i = 0; i < json_array_size(rows); i++) {
         int length = (int)g_utf8_strlen(json_text(json_array_get(rows, i), "op"), -1);
         name_width = MIN(MAX(name_width, length), WIDEST_NAME);
+        variant_width =
+            MAX(variant_width, (int)strlen(json_text(json_array_get(rows, i), "variant")));
     }
-    add_line(out, name_width,
+    add_line(out, name_width, variant_width,
              (const char *const[]){json_text(json_array_get(rows, 0), "dtype"), "variant",
                                    "evidence", "max ULP", "normal ULP", "misrounded", "streaming",
                                    "compute"});
@@ -49,7 +53,7 @@ static void add_table(GString *out, const json_t *rows) {
         Figure figures[] = {figure_maximum(row, "max_ulp"), figure_maximum(row, "max_ulp_normal"),
                             figure_misrounded(row), figure_streaming(row), figure_compute(row)};
         g_autofree char *same = g_strconcat("= ", json_text(row, "same_as"), NULL);
-        add_line(out, name_width,
+        add_line(out, name_width, variant_width,
                  (const char *const[]){
                      json_text(row, "op"), json_text(row, "variant"), json_text(row, "evidence"),
                      figures[0].text, figures[1].text, figures[2].text,
@@ -106,6 +110,9 @@ static void add_legend(GString *out, const json_t *rows) {
 }
 
 static void add_findings(GString *out, const json_t *row) {
+    const json_t *warnings = json_object_get(row, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        wrap(out, 2, "warning: %s", json_string_value(json_array_get(warnings, i)));
     const json_t *points = json_object_get(row, "points");
     for (size_t i = 0; json_flag(row, "listed") && i < json_array_size(points); i++) {
         const json_t *point = json_array_get(points, i);
@@ -170,6 +177,12 @@ char *terminal_render(const json_t *document) {
     g_autoptr(json_t) groups = results_by_op(document);
     for (size_t i = 0; i < json_array_size(groups); i++)
         add_details(out, json_array_get(groups, i));
+    const json_t *skipped = json_object_get(document, "skipped");
+    for (size_t i = 0; i < json_array_size(skipped); i++) {
+        const json_t *entry = json_array_get(skipped, i);
+        wrap(out, 0, "%s %s, %s, was skipped: %s", json_text(entry, "op"),
+             json_text(entry, "variant"), json_text(entry, "dtype"), json_text(entry, "reason"));
+    }
     if (json_array_size(rows) > 0) {
         g_autofree char *target = figure_target(json_object_get(document, "environment"));
         if (target)

@@ -20,8 +20,9 @@ static json_t *run(json_t *stanza, const char *dtype, bool gpu, bool timing,
         environment_threads());
     json_object_set(job, "stanza", stanza);
     g_autoptr(GError) error = NULL;
-    json_t *rows = measure_job(job, NULL, &error);
+    g_autoptr(json_t) part = measure_job(job, NULL, &error);
     assert_no_error(error);
+    json_t *rows = json_incref(at(part, "results"));
     return rows;
 }
 
@@ -48,8 +49,8 @@ static int compare_with_emulator(json_t *stanza, const char *dtype) {
 /* Every row is printed before any fails, since a run on hardware may be hard to come by. */
 static void test_the_gpu_gives_the_emulator_s_bits(G_GNUC_UNUSED void **state) {
     static const char *const dtypes[] = {"f32", "f64", "f16", "bf16", "i8", "u64"};
-    g_autoptr(json_t) catalog = catalog_load(NULL, NULL);
-    g_autoptr(json_t) stanzas = catalog_select(catalog, names, NULL);
+    g_autoptr(json_t) catalog = catalog_load(NULL, NULL, NULL);
+    g_autoptr(json_t) stanzas = catalog_select(catalog, names, NULL, NULL);
     assert_non_null(stanzas);
     int broken = 0;
     for (size_t type = 0; type < G_N_ELEMENTS(dtypes); type++)
@@ -78,8 +79,9 @@ static void launch(const Kernel *kernel, const char *name, const uint8_t *inputs
                 CUDA(&error, cuMemAlloc, &in, BYTES) && CUDA(&error, cuMemAlloc, &out, BYTES) &&
                 CUDA(&error, cuMemcpyHtoDAsync, in, memcpy(pinned, inputs, BYTES), BYTES, stream) &&
                 CUDA(&error, cuMemsetD8Async, out, 0, BYTES, stream) &&
-                gpu_launch(function, count + 1, stream,
-                           (KernelCall){in, in + 16, out, count, setting, 0, kernel->op->arguments},
+                gpu_launch(&kernel->signature, function, kernel_blocks(kernel, count + 1), stream,
+                           (KernelCall){in, in + 16, out, count, setting,
+                                        .arguments = kernel->op->arguments},
                            &error) &&
                 CUDA(&error, cuMemcpyDtoHAsync, pinned, out, BYTES, stream) &&
                 CUDA(&error, cuStreamSynchronize, stream) && memcpy(outputs, pinned, BYTES) &&

@@ -19,7 +19,7 @@ static bool run(const char *body, uint32_t outputs[LANES], const char **doubt, G
     *doubt = program_doubt(program);
     g_autoptr(Machine) machine = machine_new(program);
     Buffer buffer = {EMULATOR_USER_BASE, sizeof(uint32_t) * LANES, outputs, true};
-    Launch launch = {1, (void *[]){&buffer.address}, &buffer, 1, NULL};
+    Launch launch = {1, LANES, (void *[]){&buffer.address}, &buffer, 1, NULL};
     return machine_launch(machine, &launch, error);
 }
 
@@ -198,10 +198,10 @@ static void test_errors_name_their_cause(G_GNUC_UNUSED void **state) {
         {"mov.u32 %r, %clock;", "does not know '%clock'"},
         {"bra NOWHERE;", "the label 'NOWHERE'"},
         {"add.u32 %r, %x;", "expected ','"},
-        {"call.uni vprintf, (%a);", "cannot call 'vprintf'"},
+        {"call.uni malloc, (%a);", "cannot call 'malloc'"},
         {"ld.global.u32 %r, [%a+4];", "out-of-bounds load"},
         {"st.local.u32 [depot+32], %x;", "out-of-bounds store"},
-        {"st.global.u32 [table], %x;", "out-of-bounds store"},
+        {"st.global.u32 [table], %x;", "forbidden store"},
         {"ld.global.v2.u32 {%r, %t0}, [%a];", "misaligned load"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

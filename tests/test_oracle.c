@@ -111,8 +111,8 @@ static double compare(const char *name, const char *selection_text, bool with_la
 }
 
 static void test_every_op_on_seeded_inputs(G_GNUC_UNUSED void **state) {
-    g_autoptr(json_t) catalog = catalog_load(NULL, NULL);
-    g_autoptr(json_t) core = catalog_select(catalog, (char *[]){"core", NULL}, NULL);
+    g_autoptr(json_t) catalog = catalog_load(NULL, NULL, NULL);
+    g_autoptr(json_t) core = catalog_select(catalog, (char *[]){"core", NULL}, NULL, NULL);
     assert_int_equal(json_array_size(core), 14);
     for (size_t i = 0; i < json_array_size(core); i++) {
         const char *name = json_text(json_array_get(core, i), "name");

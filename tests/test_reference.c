@@ -130,12 +130,14 @@ static void add_random_formula(GString *text, GRand *random, int depth) {
     static const char *const leaves[] = {"x", "x",   "x",  "x",     "y", "1",
                                          "2", "0.1", "pi", "1e-30", "0"};
     static const char *const shapes[] = {
-        "(#+#)",      "(#-#)",     "(#*#)",    "(#/#)",    "(-#)",     "(#^3)",    "(#^-2)",
-        "(abs(#)^#)", "exp(#)",    "log(#)",   "sin(#)",   "cos(#)",   "tanh(#)",  "sqrt(#)",
-        "relu(#)",    "(#<#?#:#)", "cbrt(#)",  "exp2(#)",  "exp10(#)", "expm1(#)", "log2(#)",
-        "log10(#)",   "log1p(#)",  "tan(#)",   "asin(#)",  "acos(#)",  "atan(#)",  "sinh(#)",
-        "cosh(#)",    "asinh(#)",  "acosh(#)", "atanh(#)", "erf(#)",   "erfc(#)",  "atan2(#,#)",
-        "hypot(#,#)", "fmod(#,#)", "(#+#)",    "(#*#)"};
+        "(#+#)",      "(#-#)",      "(#*#)",   "(#/#)",       "(-#)",       "(#^3)",
+        "(#^-2)",     "(abs(#)^#)", "exp(#)",  "log(#)",      "sin(#)",     "cos(#)",
+        "tanh(#)",    "sqrt(#)",    "relu(#)", "(#<#?#:#)",   "cbrt(#)",    "exp2(#)",
+        "exp10(#)",   "expm1(#)",   "log2(#)", "log10(#)",    "log1p(#)",   "tan(#)",
+        "asin(#)",    "acos(#)",    "atan(#)", "sinh(#)",     "cosh(#)",    "asinh(#)",
+        "acosh(#)",   "atanh(#)",   "erf(#)",  "erfc(#)",     "atan2(#,#)", "hypot(#,#)",
+        "fmod(#,#)",  "(#+#)",      "(#*#)",   "(1+tanh(#))", "(1-erf(#))", "log(1+exp(#))",
+        "(exp(#)-1)", "(1-cos(#))", "(2^#)",   "(#-x)",       "(#/x)"};
     const char *shape = depth == 0 ? leaves[g_rand_int_range(random, 0, G_N_ELEMENTS(leaves))]
                                    : shapes[g_rand_int_range(random, 0, G_N_ELEMENTS(shapes))];
     for (; *shape; shape++)
@@ -166,6 +168,23 @@ static size_t check_block(const char *text, Reference *reference, const double *
     return checked;
 }
 
+/* The nodes of the formula as it was written come before those of its rewritten forms. */
+static void check_rewriting(const char *text, const Formula *formula, const Format *format,
+                            Reference *reference, double x, double y) {
+    Formula written = *formula;
+    while (written.nodes[written.count - 1].operation == OPERATION_EITHER)
+        written.count = written.nodes[written.count - 1].operands[2] + 1;
+    if (written.count == formula->count)
+        return;
+    g_autoptr(Reference) plain = reference_new(&written, format);
+    g_autofree Truth *truths = g_new(Truth, 2);
+    reference_evaluate(reference, &x, &y, 1, &truths[0]);
+    if (reference_evaluate(plain, &x, &y, 1, &truths[1]) == 0 &&
+        !g_str_equal(format_hex(truths[0].want[0]).text, format_hex(truths[1].want[0]).text))
+        fail_msg("%s at %a, %a is %a as written, and %a rewritten", text, x, y, truths[1].want[0],
+                 truths[0].want[0]);
+}
+
 /* The screen's radii must hold on formulas that nobody tuned them for, on every instruction set. */
 static void test_tiers_agree_on_random_formulas(G_GNUC_UNUSED void **state) {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
@@ -193,6 +212,7 @@ static void test_tiers_agree_on_random_formulas(G_GNUC_UNUSED void **state) {
                                     format_ordinal(format, g_rand_double_range(random, -9, 9)));
             }
             checked += check_block(text->str, reference, x, y, G_N_ELEMENTS(x));
+            check_rewriting(text->str, formula, format, reference, x[3], y[3]);
         }
     }
     assert_true(checked > 20000);

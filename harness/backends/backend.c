@@ -2,15 +2,71 @@
 
 #include "base/bits.h"
 
-bool kernel_load(Kernel *kernel, const Op *op, const Variant *variant, const Target *target,
-                 GError **error) {
-    const Backend *cuda = target->gpu ? &gpu_backend : &emulator_backend;
-    const Backend *single = variant->on_host ? &cpu_backend : cuda;
-    *kernel = (Kernel){.backend = op_text(op, "chain") ? &chain_backend : single,
+bool kernel_load_on(const Backend *backend, Kernel *kernel, const Op *op, const Variant *variant,
+                    const Target *target, GError **error) {
+    *kernel = (Kernel){.backend = backend,
                        .op = op,
                        .variant = variant,
+                       .warnings = json_array(),
+                       .per_block = DEFAULT_BLOCK,
                        .progress = target->progress};
-    return kernel->backend->load(kernel, target, error);
+    return op_has_variant(op, variant, error) && backend->load(kernel, target, error);
+}
+
+bool kernel_load(Kernel *kernel, const Op *op, const Variant *variant, const Target *target,
+                 GError **error) {
+    const char *key = op_source_key(op, variant);
+    const Backend *backend = g_str_equal(key, "chain")    ? &chain_backend
+                             : variant->on_host           ? &cpu_backend
+                             : g_str_equal(key, "source") ? &foreign_backend
+                             : target->gpu                ? &gpu_backend
+                                                          : &emulator_backend;
+    return kernel_load_on(backend, kernel, op, variant, target, error);
+}
+
+/* sinf and its kin use FP64 on huge arguments, but they never widen a float. */
+static bool widens_to_double(const Module *module, const char *entry) {
+    g_autoptr(json_t) census = module_census(module, entry);
+    const char *mnemonic;
+    json_t *count;
+    json_object_foreach(census, mnemonic, count) {
+        if (g_regex_match_simple("^cvt.*\\.f64\\.(f32|b?f16)$", mnemonic, 0, 0))
+            return true;
+    }
+    return false;
+}
+
+bool kernel_compile(Kernel *kernel, const Target *target, CudaCode *code, GError **error) {
+    const Op *op = kernel->op;
+    g_auto(Module) module = {0};
+    if (!cuda_compile(op, kernel->variant, target->arch, target->gpu, code, error) ||
+        !module_read(&module, g_bytes_get_data(code->ptx, NULL), error))
+        return false;
+    kernel->identity = g_strdup(g_bytes_get_data(code->ptx, NULL));
+    kernel->compiler = code->compiler;
+    if (!g_str_equal(op_source_key(op, kernel->variant), "source"))
+        kernel->signature =
+            (Signature){.entry = g_strdup("ulpscope_evaluate"), .threads = DEFAULT_BLOCK};
+    else if (!signature_read(&kernel->signature, op, &module, error))
+        return false;
+    if (op->format->size < sizeof(double) && widens_to_double(&module, kernel->signature.entry))
+        json_array_append_new(
+            kernel->warnings,
+            json_sprintf(
+                "this %s code computes in FP64, which most GPUs run up to 64 times slower; "
+                "look for a literal without its f, such as 0.1 for 0.1f",
+                op->format->name));
+    return true;
+}
+
+void kernel_adopt(Kernel *kernel, const Kernel *inner) {
+    g_autofree char *before = kernel->identity;
+    kernel->identity = g_strconcat(inner->identity, before, NULL);
+    kernel->compiler = inner->compiler;
+    kernel->measures_time = inner->measures_time;
+    kernel->evidence = kernel->doubt ? kernel->evidence : inner->evidence;
+    kernel->doubt = kernel->doubt ? kernel->doubt : inner->doubt;
+    json_array_extend(kernel->warnings, inner->warnings);
 }
 
 static GError **unless_set(GError **error) {
@@ -19,6 +75,8 @@ static GError **unless_set(GError **error) {
 
 bool kernel_unload(Kernel *kernel, GError **error) {
     g_free(kernel->identity);
+    g_free(kernel->signature.entry);
+    json_decref(kernel->warnings);
     return !kernel->state || kernel->backend->unload(kernel, unless_set(error));
 }
 
@@ -48,6 +106,7 @@ bool queue_submit(Queue *queue, Operands inputs, size_t count, GError **error) {
     g_assert(count > 0 && count <= queue->capacity);
     queue->inputs = inputs;
     queue->count = count;
+    queue->shape = (Shape){count, kernel_blocks(queue->kernel, count), NULL};
     return start(queue, 0, error);
 }
 

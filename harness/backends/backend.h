@@ -5,7 +5,8 @@
  */
 #pragma once
 
-#include "harness/catalog/op.h"
+#include "harness/backends/signature.h"
+#include "harness/compile/cuda.h"
 
 typedef struct Backend Backend;
 
@@ -24,6 +25,10 @@ typedef struct {
     char *identity;       /* equal for kernels that are the same code */
     const char *evidence; /* gpu, cpu, emulated or estimated */
     const char *doubt;    /* why it is estimated */
+    const char *compiler; /* cc, nvrtc or nvcc; null for PTX as it is */
+    json_t *warnings;     /* an array of strings */
+    Signature signature;  /* of a CUDA kernel */
+    size_t per_block;     /* the elements that a block of its threads covers */
     bool measures_time;
     void (*progress)(double share);
     void *state;
@@ -34,12 +39,20 @@ typedef struct {
     const void *x, *y;
 } Operands;
 
+/* A CUDA launch. The count that the kernel is told may be less than the arrays hold. */
+typedef struct {
+    size_t claimed;
+    uint32_t blocks;
+    const void *initial; /* the outputs before the launch; null for the poison */
+} Shape;
+
 typedef struct {
     const Kernel *kernel;
     size_t capacity;
     Operands inputs;
     size_t count;
     uint8_t poison; /* what each byte of the outputs holds before the kernel runs */
+    Shape shape;
     void *outputs;
     void *state;
 } Queue;
@@ -62,9 +75,15 @@ extern const Backend cpu_backend, emulator_backend, gpu_backend;
 /* Runs the steps of an op that is a `chain` one after another, each on one of the others. */
 extern const Backend chain_backend;
 
+/* Runs the kernel of an op that has a `source`, on the GPU or the emulator. */
+extern const Backend foreign_backend;
+
 enum { TYPICAL_COUNT = 1 << 16 };
 
-/* Whether or not these succeed, the matching unload or close must follow. */
+/* Whether or not these succeed, the matching unload or close must follow. Loading fails with
+ * ERROR_INAPPLICABLE if the op has no such variant. */
+bool kernel_load_on(const Backend *backend, Kernel *kernel, const Op *op, const Variant *variant,
+                    const Target *target, GError **error);
 bool kernel_load(Kernel *kernel, const Op *op, const Variant *variant, const Target *target,
                  GError **error);
 bool queue_open(Queue *queue, const Kernel *kernel, size_t capacity, GError **error);
@@ -83,15 +102,17 @@ const void *queue_collect(Queue *queue, GError **error);
  * the times by size and by layout. */
 bool kernel_measure(const Kernel *kernel, bool in_full, json_t *row, GError **error);
 
-/* The parameters of every kernel in kernels/loops.cu. */
-typedef struct {
-    uint64_t x, y, out, count;
-    uint32_t setting, zero;
-    Arguments arguments;
-} KernelCall;
+/* For backends: gives a CUDA kernel its code, identity, signature and warnings. */
+bool kernel_compile(Kernel *kernel, const Target *target, CudaCode *code, GError **error);
 
-#define KERNEL_PARAMETERS(call)                                                                    \
-    {                                                                                              \
-        &(call).x, &(call).out, &(call).count, &(call).setting, &(call).zero, &(call).arguments,   \
-            &(call).y                                                                              \
-    }
+/* For backends: takes on what is known of a kernel that this one runs. */
+void kernel_adopt(Kernel *kernel, const Kernel *inner);
+
+static inline uint32_t kernel_blocks(const Kernel *kernel, size_t elements) {
+    return (uint32_t)((elements + kernel->per_block - 1) / kernel->per_block);
+}
+
+/* The arrays that it reads. */
+static inline size_t kernel_inputs(const Kernel *kernel) {
+    return kernel->op->arity == 2 || kernel->signature.with_ones ? 2 : 1;
+}

@@ -13,7 +13,6 @@ typedef struct {
 
 static bool load(Kernel *kernel, const Target *target, GError **error) {
     Chain *chain = kernel->state = g_new0(Chain, 1);
-    g_autoptr(GString) identity = g_string_new(NULL);
     while (chain->count < json_array_size(json_object_get(kernel->op->stanza, "steps"))) {
         Op *op = op_new_step(kernel->op, chain->count, error);
         if (!op)
@@ -22,12 +21,8 @@ static bool load(Kernel *kernel, const Target *target, GError **error) {
         Kernel *step = &chain->steps[chain->count++];
         if (!kernel_load(step, op, kernel->variant, target, error))
             return false;
-        g_string_append(identity, step->identity);
-        kernel->measures_time = step->measures_time;
-        kernel->evidence = kernel->doubt ? kernel->evidence : step->evidence;
-        kernel->doubt = kernel->doubt ? kernel->doubt : step->doubt;
+        kernel_adopt(kernel, step);
     }
-    kernel->identity = g_strdup(identity->str);
     return true;
 }
 

@@ -17,11 +17,39 @@ typedef struct {
     HostLoop loop, twin;
 } HostKernel;
 
+/* The compiler's first complaint, without the place. */
+static void skip_as_not_host_code(GError **error) {
+    g_auto(GStrv) parts = g_regex_split_simple("(?:error: |(?=undefined reference))(.*)",
+                                               (*error)->message, G_REGEX_RAW, 0);
+    g_autofree char *reason = g_strdup(parts[0] && parts[1] ? parts[1] : (*error)->message);
+    g_clear_error(error);
+    g_set_error(error, ERROR_DOMAIN, ERROR_INAPPLICABLE, "the code is not host C (%s)", reason);
+}
+
+static bool calls_vector_functions(const char *path) {
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+    return file &&
+           memmem(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), "_ZGV", 4);
+}
+
 static bool load(Kernel *kernel, G_GNUC_UNUSED const Target *target, GError **error) {
-    kernel->identity = host_compile(kernel->op, kernel->variant, error);
-    if (!kernel->identity)
+    const Variant *variant = kernel->variant;
+    g_autofree char *path = host_compile(kernel->op, variant, error);
+    if (!path) {
+        if (g_error_matches(*error, ERROR_DOMAIN, ERROR_REFUSED) &&
+            g_str_has_prefix(op_source_key(kernel->op, variant), "cuda"))
+            skip_as_not_host_code(error);
         return false;
-    void *library = dlopen(kernel->identity, RTLD_NOW);
+    }
+    kernel->identity = g_strconcat(path, variant->path == PATH_TAIL ? " tail" : "", NULL);
+    kernel->compiler = "cc";
+    if (variant->with_sleef && variant->path == PATH_BODY && !calls_vector_functions(path))
+        json_array_append_new(kernel->warnings,
+                              json_string("no function of SLEEF is called: the code needs none, or "
+                                          "the compiler did not vectorize it"));
+    /* A library that was linked with -ffast-math sets flush-to-zero as it loads. */
+    void *library = dlopen(path, RTLD_NOW);
+    fesetenv(FE_DFL_ENV);
     if (!library)
         return fail(error, "%s", dlerror());
     HostKernel *host = kernel->state = g_new(HostKernel, 1);
@@ -37,8 +65,12 @@ static bool unload(Kernel *kernel, GError **error) {
     return dlclose(host->library) == 0 || fail(error, "%s", dlerror());
 }
 
+/* A count that every vector loop divides, however it is unrolled. */
+enum { WHOLE_VECTORS = 256 };
+
 static bool open_queue(Queue *queue, G_GNUC_UNUSED GError **error) {
-    queue->outputs = g_aligned_alloc(queue->capacity, queue->kernel->op->format->size, 64);
+    queue->outputs =
+        g_aligned_alloc(queue->capacity + WHOLE_VECTORS, queue->kernel->op->format->size, 64);
     return true;
 }
 
@@ -50,8 +82,26 @@ static bool close_queue(Queue *queue, G_GNUC_UNUSED GError **error) {
 static bool finish(Queue *queue, G_GNUC_UNUSED GError **error) {
     const Op *op = queue->kernel->op;
     const HostKernel *host = queue->kernel->state;
-    memset(queue->outputs, queue->poison, queue->count * op->format->size);
-    host->loop(queue->inputs.x, queue->inputs.y, queue->outputs, queue->count, 1, &op->arguments);
+    LoopPath path = queue->kernel->variant->path;
+    size_t size = op->format->size;
+    const char *x = queue->inputs.x;
+    const char *y = queue->inputs.y;
+    char *out = memset(queue->outputs, queue->poison, queue->count * size);
+    size_t done = path == PATH_TAIL
+                      ? 0
+                      : queue->count - (path == PATH_BODY ? queue->count % WHOLE_VECTORS : 0);
+    host->loop(x, y, out, done, 1, &op->arguments);
+    for (; path == PATH_TAIL && done < queue->count; done++)
+        host->loop(x + done * size, y + done * size, out + done * size, 1, 1, &op->arguments);
+    if (done < queue->count) {
+        char padded[MAX_ARITY][WHOLE_VECTORS * sizeof(double)] __attribute__((aligned(64)));
+        for (size_t i = 0; i < WHOLE_VECTORS; i++) {
+            size_t from = MIN(done + i, queue->count - 1) * size;
+            memcpy(padded[0] + i * size, x + from, size);
+            memcpy(padded[1] + i * size, y + from, size);
+        }
+        host->loop(padded[0], padded[1], out + done * size, WHOLE_VECTORS, 1, &op->arguments);
+    }
     /* The judge runs on this thread, and must not inherit a rounding or flushing mode. */
     fesetenv(FE_DFL_ENV);
     return true;
@@ -100,6 +150,8 @@ static bool measure(const Kernel *kernel, Operands typical, bool in_full, json_t
     /* With the buffers out of step by a part of a page, loads are not mistaken for reads of stores.
      */
     enum { MEBIBYTE = 1 << 20, SKEW = 1280 };
+    if (kernel->variant->path == PATH_TAIL)
+        return true;
     const Op *op = kernel->op;
     size_t slice = TYPICAL_COUNT * op->format->size;
     long cache = sysconf(_SC_LEVEL3_CACHE_SIZE);

@@ -1,7 +1,6 @@
 /* The emulator backend: NVRTC's PTX, run on the CPU. Its cost is a count, never a time. */
 #include "harness/backends/backend.h"
 
-#include "harness/compile/nvrtc.h"
 #include "harness/emulator/emulator.h"
 
 typedef struct {
@@ -10,15 +9,20 @@ typedef struct {
 
 static bool load(Kernel *kernel, const Target *target, GError **error) {
     g_auto(CudaCode) code = {0};
-    if (!cuda_compile(kernel->op, kernel->variant, target->arch, false, &code, error))
+    if (!kernel_compile(kernel, target, &code, error))
         return false;
     const char *ptx = g_bytes_get_data(code.ptx, NULL);
-    g_autoptr(Program) program = program_new(ptx, "ulpscope_evaluate", error);
-    Program *twin = program ? program_new(ptx, "ulpscope_evaluate_copy", error) : NULL;
-    if (!twin)
+    bool has_twin = kernel->signature.count == 0;
+    g_autoptr(Program) program = program_new(ptx, kernel->signature.entry, error);
+    Program *twin = program && has_twin ? program_new(ptx, "ulpscope_evaluate_copy", error) : NULL;
+    if (!program || (has_twin && !twin))
         return false;
-    kernel->identity = g_strdup(ptx);
+    g_auto(GStrv) flags = op_flags(kernel->op, kernel->variant);
     kernel->doubt = program_doubt(program);
+    for (char **flag = flags; *flag; flag++)
+        if (g_regex_match_simple("^--?(Xptxas|ptxas-options|G$|device-debug|Ofc|Ofast)", *flag, 0,
+                                 0))
+            kernel->doubt = "its flags change what ptxas does";
     kernel->evidence = kernel->doubt ? "estimated" : "emulated";
     EmulatedKernel *emulated = kernel->state = g_new(EmulatedKernel, 1);
     *emulated = (EmulatedKernel){g_steal_pointer(&program), twin};
@@ -28,7 +32,7 @@ static bool load(Kernel *kernel, const Target *target, GError **error) {
 static bool unload(Kernel *kernel, G_GNUC_UNUSED GError **error) {
     g_autofree EmulatedKernel *emulated = kernel->state;
     program_free(emulated->program);
-    program_free(emulated->twin);
+    g_clear_pointer(&emulated->twin, program_free);
     return true;
 }
 
@@ -45,43 +49,52 @@ static bool close_queue(Queue *queue, G_GNUC_UNUSED GError **error) {
     return true;
 }
 
-static bool run(Machine *machine, const Op *op, Operands inputs, void *outputs, size_t count,
+static bool run(Machine *machine, const Kernel *kernel, Operands inputs, void *outputs, Shape shape,
                 uint64_t *costs, GError **error) {
-    KernelCall call = {
-        EMULATOR_USER_BASE, 2 * EMULATOR_USER_BASE, 3 * EMULATOR_USER_BASE, count, 1, 0,
-        op->arguments};
-    void *parameters[] = KERNEL_PARAMETERS(call);
-    size_t size = count * op->format->size;
+    KernelCall call = {.x = EMULATOR_USER_BASE,
+                       .y = 2 * EMULATOR_USER_BASE,
+                       .out = 3 * EMULATOR_USER_BASE,
+                       .count = shape.claimed,
+                       .setting = 1,
+                       .arguments = kernel->op->arguments};
+    size_t size = shape.claimed * kernel->op->format->size;
     Buffer buffers[] = {{call.x, size, (void *)inputs.x, false},
                         {call.y, size, (void *)inputs.y, false},
                         {call.out, size, outputs, true}};
-    Launch launch = {(uint32_t)((count + LANES - 1) / LANES), parameters, buffers,
-                     G_N_ELEMENTS(buffers), costs};
+    Launch launch = {
+        shape.blocks, kernel->signature.threads, signature_bind(&kernel->signature, &call),
+        buffers,      G_N_ELEMENTS(buffers),     costs};
     return machine_launch(machine, &launch, error);
 }
 
 static bool finish(Queue *queue, GError **error) {
-    const Op *op = queue->kernel->op;
-    memset(queue->outputs, queue->poison, queue->count * op->format->size);
-    return run(queue->state, op, queue->inputs, queue->outputs, queue->count, NULL, error);
+    size_t bytes = queue->count * queue->kernel->op->format->size;
+    if (queue->shape.initial)
+        memcpy(queue->outputs, queue->shape.initial, bytes);
+    else
+        memset(queue->outputs, queue->poison, bytes);
+    return run(queue->state, queue->kernel, queue->inputs, queue->outputs, queue->shape, NULL,
+               error);
 }
 
 static bool measure(const Kernel *kernel, Operands typical, G_GNUC_UNUSED bool in_full, json_t *row,
                     GError **error) {
     const EmulatedKernel *emulated = kernel->state;
-    g_autofree void *outputs = g_malloc0_n(TYPICAL_COUNT, kernel->op->format->size);
+    size_t elements = TYPICAL_COUNT / kernel->per_block * kernel->per_block;
+    Shape shape = {elements, kernel_blocks(kernel, elements), NULL};
+    g_autofree void *outputs = g_memdup2(typical.x, elements * kernel->op->format->size);
     g_autoptr(Machine) machine = machine_new(emulated->program);
-    g_autoptr(Machine) twin = machine_new(emulated->twin);
+    g_autoptr(Machine) twin = emulated->twin ? machine_new(emulated->twin) : NULL;
     uint64_t all[COST_KINDS] = {0};
     uint64_t copying[COST_KINDS] = {0};
-    if (!run(machine, kernel->op, typical, outputs, TYPICAL_COUNT, all, error) ||
-        !run(twin, kernel->op, typical, outputs, TYPICAL_COUNT, copying, error))
+    if (!run(machine, kernel, typical, outputs, shape, all, error) ||
+        (twin && !run(twin, kernel, typical, outputs, shape, copying, error)))
         return false;
 
     json_t *counts = json_object();
     double total = 0;
     for (int kind = 0; kind < COST_KINDS; kind++) {
-        double count = (double)(all[kind] - MIN(copying[kind], all[kind])) / TYPICAL_COUNT;
+        double count = (double)(all[kind] - MIN(copying[kind], all[kind])) / (double)elements;
         json_object_set_new(counts, cost_names[kind], json_real(count));
         total += count;
     }

@@ -2,8 +2,6 @@
  * kernels run while the host judges. A context is current per thread, so every entry sets it. */
 #include "harness/backends/gpu.h"
 
-#include "harness/compile/nvrtc.h"
-
 typedef struct {
     CUstream stream;
     void *pinned_inputs; /* x, and after it y */
@@ -24,17 +22,17 @@ static bool load(Kernel *kernel, const Target *target, GError **error) {
         return false;
     if (count == 0)
         return fail(error, "%s", absence);
-    if (!cuda_compile(kernel->op, kernel->variant, target->arch, true, &code, error))
+    if (!kernel_compile(kernel, target, &code, error))
         return false;
-    kernel->identity = g_strdup(g_bytes_get_data(code.ptx, NULL));
     kernel->evidence = "gpu";
     kernel->measures_time = true;
     GpuKernel *gpu = kernel->state = g_new0(GpuKernel, 1);
     return CUDA(error, cuDeviceGet, &gpu->device, target->device) &&
            CUDA(error, cuDevicePrimaryCtxRetain, &gpu->context, gpu->device) &&
            enter(kernel, error) &&
-           CUDA(error, cuModuleLoadData, &gpu->module, g_bytes_get_data(code.cubin, NULL)) &&
-           CUDA(error, cuModuleGetFunction, &gpu->evaluate, gpu->module, "ulpscope_evaluate");
+           CUDA(error, cuModuleLoadData, &gpu->module,
+                g_bytes_get_data(code.cubin ? code.cubin : code.ptx, NULL)) &&
+           CUDA(error, cuModuleGetFunction, &gpu->evaluate, gpu->module, kernel->signature.entry);
 }
 
 static bool unload(Kernel *kernel, GError **error) {
@@ -45,7 +43,7 @@ static bool unload(Kernel *kernel, GError **error) {
 
 static bool open_queue(Queue *queue, GError **error) {
     size_t bytes = queue->capacity * queue->kernel->op->format->size;
-    size_t input_bytes = bytes * (size_t)queue->kernel->op->arity;
+    size_t input_bytes = bytes * kernel_inputs(queue->kernel);
     GpuQueue *gpu = queue->state = g_new0(GpuQueue, 1);
     return enter(queue->kernel, error) &&
            CUDA(error, cuStreamCreate, &gpu->stream, CU_STREAM_NON_BLOCKING) &&
@@ -67,28 +65,39 @@ static bool close_queue(Queue *queue, GError **error) {
     return clean;
 }
 
-bool gpu_launch(CUfunction function, uint64_t threads, CUstream stream, KernelCall call,
-                GError **error) {
-    void *parameters[] = KERNEL_PARAMETERS(call);
-    unsigned blocks = (unsigned)((threads + GPU_BLOCK - 1) / GPU_BLOCK);
-    return CUDA(error, cuLaunchKernel, function, blocks, 1, 1, GPU_BLOCK, 1, 1, 0, stream,
-                parameters, NULL);
+bool gpu_launch(const Signature *signature, CUfunction function, uint32_t blocks, CUstream stream,
+                KernelCall call, GError **error) {
+    return CUDA(error, cuLaunchKernel, function, blocks, 1, 1, signature->threads, 1, 1, 0, stream,
+                signature_bind(signature, &call), NULL);
+}
+
+static bool prepare_outputs(Queue *queue, size_t bytes, GError **error) {
+    const GpuQueue *gpu = queue->state;
+    if (!queue->shape.initial)
+        return CUDA(error, cuMemsetD8Async, gpu->out, queue->poison, bytes, gpu->stream);
+    memcpy(queue->outputs, queue->shape.initial, bytes);
+    return CUDA(error, cuMemcpyHtoDAsync, gpu->out, queue->outputs, bytes, gpu->stream);
 }
 
 static bool start(Queue *queue, GError **error) {
-    const Op *op = queue->kernel->op;
-    const GpuKernel *kernel = queue->kernel->state;
+    const Kernel *kernel = queue->kernel;
     const GpuQueue *gpu = queue->state;
-    size_t bytes = queue->count * op->format->size;
-    size_t y_offset = op->arity == 2 ? bytes : 0;
-    KernelCall call = {gpu->in, gpu->in + y_offset, gpu->out, queue->count, 1, 0, op->arguments};
+    size_t bytes = queue->count * kernel->op->format->size;
+    size_t y_offset = (kernel_inputs(kernel) - 1) * bytes;
+    KernelCall call = {.x = gpu->in,
+                       .y = gpu->in + y_offset,
+                       .out = gpu->out,
+                       .count = queue->shape.claimed,
+                       .setting = 1,
+                       .arguments = kernel->op->arguments};
     memcpy(gpu->pinned_inputs, queue->inputs.x, bytes);
     memcpy((char *)gpu->pinned_inputs + y_offset, queue->inputs.y, y_offset);
-    return enter(queue->kernel, error) &&
+    return enter(kernel, error) &&
            CUDA(error, cuMemcpyHtoDAsync, gpu->in, gpu->pinned_inputs, bytes + y_offset,
                 gpu->stream) &&
-           CUDA(error, cuMemsetD8Async, gpu->out, queue->poison, bytes, gpu->stream) &&
-           gpu_launch(kernel->evaluate, queue->count, gpu->stream, call, error) &&
+           prepare_outputs(queue, bytes, error) &&
+           gpu_launch(&kernel->signature, ((const GpuKernel *)kernel->state)->evaluate,
+                      queue->shape.blocks, gpu->stream, call, error) &&
            CUDA(error, cuMemcpyDtoHAsync, queue->outputs, gpu->out, bytes, gpu->stream);
 }
 

@@ -4,7 +4,7 @@
 #include "harness/backends/backend.h"
 #include "harness/backends/driver.h"
 
-enum { GPU_BLOCK = 256, GPU_PACK_BYTES = 16 };
+enum { GPU_PACK_BYTES = 16 };
 
 typedef struct {
     CUdevice device;
@@ -13,8 +13,7 @@ typedef struct {
     CUfunction evaluate;
 } GpuKernel;
 
-/* Launches a kernel of kernels/loops.cu with at least `threads` threads. */
-bool gpu_launch(CUfunction function, uint64_t threads, CUstream stream, KernelCall call,
-                GError **error);
+bool gpu_launch(const Signature *signature, CUfunction function, uint32_t blocks, CUstream stream,
+                KernelCall call, GError **error);
 
 bool gpu_measure(const Kernel *kernel, Operands typical, bool in_full, json_t *row, GError **error);

@@ -1,13 +1,18 @@
-/* Times the streaming and compute-bound kernels of kernels/loops.cu with events. */
+/* Times the streaming and compute-bound kernels of kernels/loops.cu with events. The user's own
+ * kernel is only streamed. */
 #include "harness/backends/gpu.h"
 
 #include "harness/timing/timing.h"
+
+#include <math.h>
 
 /* Whole waves at every occupancy from 1 to 8 blocks per multiprocessor, 5 and 7 aside. */
 enum { COMPUTE_BLOCKS_PER_MULTIPROCESSOR = 48 };
 
 typedef struct {
+    const Kernel *kernel;
     const Op *op;
+    bool foreign;
     CUstream stream;
     CUevent started, stopped;
     CUdeviceptr in, out; /* `in` holds all of x, and then all of y */
@@ -34,14 +39,14 @@ static bool launch(const Bench *bench, Workload workload, bool twin, unsigned re
     const Op *op = bench->op;
     size_t size = op->format->size;
     CUdeviceptr x = bench->in + workload_offset(workload) * size;
-    KernelCall call = {x,
-                       x + (op->arity == 2 ? bench->stream_bytes : 0),
-                       bench->out + workload_offset(workload) * size,
-                       workload.elements,
-                       (uint32_t)workload_stride(workload),
-                       0,
-                       op->arguments};
-    bool packed = workload.layout == LAYOUT_CONTIGUOUS || workload.layout == LAYOUT_COMPUTE;
+    KernelCall call = {.x = x,
+                       .y = x + (kernel_inputs(bench->kernel) - 1) * bench->stream_bytes,
+                       .out = bench->out + workload_offset(workload) * size,
+                       .count = workload.elements,
+                       .setting = (uint32_t)workload_stride(workload),
+                       .arguments = op->arguments};
+    bool packed = !bench->foreign &&
+                  (workload.layout == LAYOUT_CONTIGUOUS || workload.layout == LAYOUT_COMPUTE);
     uint64_t threads = packed ? (workload.elements * size + GPU_PACK_BYTES - 1) / GPU_PACK_BYTES
                               : workload.elements;
     if (workload.layout == LAYOUT_COMPUTE) {
@@ -50,8 +55,8 @@ static bool launch(const Bench *bench, Workload workload, bool twin, unsigned re
     }
     bool running = true;
     for (unsigned i = 0; running && i < repeats; i++)
-        running = gpu_launch(bench->functions[workload.layout][twin], threads, bench->stream, call,
-                             error);
+        running = gpu_launch(&bench->kernel->signature, bench->functions[workload.layout][twin],
+                             kernel_blocks(bench->kernel, threads), bench->stream, call, error);
     return running;
 }
 
@@ -59,8 +64,10 @@ static bool launch(const Bench *bench, Workload workload, bool twin, unsigned re
 static bool run(void *context, Workload workload, bool twin, unsigned repeats, double *seconds,
                 GError **error) {
     const Bench *bench = context;
-    bool running = start_clock(bench, error) && launch(bench, workload, twin, repeats, error) &&
-                   stop_clock(bench, seconds, error);
+    *seconds = INFINITY;
+    bool running = (twin && bench->foreign) ||
+                   (start_clock(bench, error) && launch(bench, workload, twin, repeats, error) &&
+                    stop_clock(bench, seconds, error));
     if (!twin || workload.layout != LAYOUT_CONTIGUOUS)
         return running;
 
@@ -86,8 +93,8 @@ static bool choose_sizes(Bench *bench, CUdevice device, size_t tile, GError **er
               CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device) ||
         !CUDA(error, cuMemGetInfo, &available, &total))
         return false;
-    bench->compute_bytes =
-        (size_t)multiprocessors * COMPUTE_BLOCKS_PER_MULTIPROCESSOR * GPU_BLOCK * GPU_PACK_BYTES;
+    bench->compute_bytes = (size_t)multiprocessors * COMPUTE_BLOCKS_PER_MULTIPROCESSOR *
+                           DEFAULT_BLOCK * GPU_PACK_BYTES;
     size_t wanted = MAX(MAX(8 * (size_t)l2, total / 128), bench->compute_bytes) + tile - 1;
     bench->stream_bytes = MIN(wanted, available / 4) / tile * tile;
     return bench->stream_bytes >= MAX(2 * (size_t)l2, bench->compute_bytes) ||
@@ -95,14 +102,15 @@ static bool choose_sizes(Bench *bench, CUdevice device, size_t tile, GError **er
                 available >> 20);
 }
 
-static bool find_functions(Bench *bench, CUmodule module, GError **error) {
+static bool find_functions(Bench *bench, const GpuKernel *gpu, GError **error) {
     static const char *const names[LAYOUTS] = {[LAYOUT_CONTIGUOUS] = "stream",
                                                [LAYOUT_STRIDED] = "strided",
                                                [LAYOUT_UNALIGNED] = "strided",
                                                [LAYOUT_COMPUTE] = "compute"};
-    for (int i = 0; i < 2 * LAYOUTS; i++) {
+    bench->functions[LAYOUT_CONTIGUOUS][0] = gpu->evaluate;
+    for (int i = 0; !bench->foreign && i < 2 * LAYOUTS; i++) {
         g_autofree char *name = g_strconcat("ulpscope_", names[i / 2], i % 2 ? "_copy" : "", NULL);
-        if (!CUDA(error, cuModuleGetFunction, &bench->functions[i / 2][i % 2], module, name))
+        if (!CUDA(error, cuModuleGetFunction, &bench->functions[i / 2][i % 2], gpu->module, name))
             return false;
     }
     return true;
@@ -121,10 +129,9 @@ static bool fill(const Bench *bench, CUdeviceptr buffer, const void *values, siz
 
 static bool set_up(Bench *bench, const GpuKernel *gpu, Operands typical, GError **error) {
     size_t tile = TYPICAL_COUNT * bench->op->format->size;
-    size_t arity = (size_t)bench->op->arity;
+    size_t arity = kernel_inputs(bench->kernel);
     return CUDA(error, cuCtxSetCurrent, gpu->context) &&
-           choose_sizes(bench, gpu->device, tile, error) &&
-           find_functions(bench, gpu->module, error) &&
+           choose_sizes(bench, gpu->device, tile, error) && find_functions(bench, gpu, error) &&
            CUDA(error, cuStreamCreate, &bench->stream, CU_STREAM_NON_BLOCKING) &&
            CUDA(error, cuEventCreate, &bench->started, CU_EVENT_DEFAULT) &&
            CUDA(error, cuEventCreate, &bench->stopped, CU_EVENT_DEFAULT) &&
@@ -132,6 +139,7 @@ static bool set_up(Bench *bench, const GpuKernel *gpu, Operands typical, GError 
            CUDA(error, cuMemAlloc, &bench->in, arity * bench->stream_bytes) &&
            CUDA(error, cuMemAlloc, &bench->out, bench->stream_bytes) &&
            fill(bench, bench->in, typical.x, tile, error) &&
+           fill(bench, bench->out, typical.x, tile, error) &&
            (arity == 1 || fill(bench, bench->in + bench->stream_bytes, typical.y, tile, error));
 }
 
@@ -148,7 +156,7 @@ static bool tear_down(const Bench *bench, GError **error) {
 
 bool gpu_measure(const Kernel *kernel, Operands typical, bool in_full, json_t *row,
                  GError **error) {
-    Bench bench = {.op = kernel->op};
+    Bench bench = {.kernel = kernel, .op = kernel->op, .foreign = kernel->signature.count > 0};
     g_autoptr(json_t) timing = NULL;
     if (set_up(&bench, kernel->state, typical, error)) {
         /* At 5 ms a sample, a launch's few microseconds are lost in the tolerance. */
@@ -157,9 +165,10 @@ bool gpu_measure(const Kernel *kernel, Operands typical, bool in_full, json_t *r
                        .context = &bench,
                        .progress = kernel->progress,
                        .element_size = size,
-                       .arity = kernel->op->arity,
-                       .stream_elements = bench.stream_bytes / size,
-                       .compute_elements = bench.compute_bytes / size,
+                       .arity = (int)kernel_inputs(kernel),
+                       .stream_elements =
+                           bench.stream_bytes / size / kernel->per_block * kernel->per_block,
+                       .compute_elements = bench.foreign ? 0 : bench.compute_bytes / size,
                        .slice = SIZE_MAX,
                        .sample_seconds = 0.005,
                        .warm_up_seconds = 0.2,

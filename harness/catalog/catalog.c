@@ -1,6 +1,7 @@
 #include "harness/catalog/catalog.h"
 
 #include "base/embedded.h"
+#include "harness/catalog/settings.h"
 
 static const char built_in[] = "kernels/ops/";
 
@@ -50,7 +51,8 @@ static bool link_chain(json_t *stanza, const json_t *owners, GError **error) {
         if (!step || json_text(step, "chain"))
             return fail(error, "the step '%s' is not an op, or is a chain itself", *text);
         json_t *values = json_object();
-        json_array_append_new(steps, json_pack("{sO so}", "stanza", step, "params", values));
+        json_array_append_new(
+            steps, json_pack("{so so}", "stanza", json_deep_copy(step), "params", values));
         for (char **word = words + 1; *word && **word; word += 2) {
             if (!word[1] || !*word[1])
                 return fail(error, "the step '%s' should read op(NAME=VALUE ...)", *text);
@@ -60,7 +62,39 @@ static bool link_chain(json_t *stanza, const json_t *owners, GError **error) {
     return true;
 }
 
-json_t *catalog_load(char *const *paths, GError **error) {
+/* Adds the lender's parameters that the stanza does not declare itself. */
+static void borrow_parameters(json_t *stanza, const char *key, const char *lent) {
+    const char *own = json_text(stanza, key);
+    g_autoptr(GString) all = g_string_new(own);
+    g_auto(GStrv) declarations = g_strsplit(lent, ",", 0);
+    for (char **declaration = declarations; *declaration; declaration++) {
+        g_auto(GStrv) parts = g_regex_split_simple("(\\w+)\\s*=", *declaration, 0, 0);
+        if (g_strv_length(parts) < 2 || !stanza_mentions(own, parts[1]))
+            g_string_append_printf(all, "%s%s", all->len > 0 ? "," : "", *declaration);
+    }
+    json_object_set_new(stanza, key, json_string(all->str));
+}
+
+/* If `math` is the name of another op, the stanza takes over what defines that op's values. */
+static void borrow_math(json_t *stanza, const json_t *owners) {
+    const char *name = json_text(stanza, "math");
+    json_t *lender = name ? json_object_get(owners, name) : NULL;
+    if (!lender || lender == stanza || g_str_equal(name, "x") || g_str_equal(name, "y") ||
+        stanza_mentions(json_text(stanza, "param"), name))
+        return;
+    json_object_del(stanza, "math");
+    const char *key;
+    json_t *value;
+    json_object_foreach(lender, key, value) {
+        if (g_str_has_prefix(key, "param"))
+            borrow_parameters(stanza, key, json_string_value(value));
+        else if (g_regex_match_simple("^(math|typical|hard)\\b", key, 0, 0) &&
+                 !json_object_get(stanza, key))
+            json_object_set(stanza, key, value);
+    }
+}
+
+json_t *catalog_load(char *const *paths, json_t *own, GError **error) {
     g_autoptr(json_t) catalog = json_array();
     for (const EmbeddedFile *file = embedded_files; file->path; file++) {
         if (!g_str_has_prefix(file->path, built_in))
@@ -79,6 +113,10 @@ json_t *catalog_load(char *const *paths, GError **error) {
         json_array_extend(catalog, stanzas);
     }
     g_autoptr(json_t) owners = index_names(catalog, error);
+    if (own && owners)
+        borrow_math(own, owners);
+    for (size_t i = 0; owners && i < json_array_size(catalog); i++)
+        borrow_math(json_array_get(catalog, i), owners);
     for (size_t i = 0; owners && i < json_array_size(catalog); i++) {
         json_t *stanza = json_array_get(catalog, i);
         if (json_text(stanza, "chain") && !link_chain(stanza, owners, error)) {
@@ -142,25 +180,42 @@ static bool choose(json_t *chosen, const json_t *catalog, json_t *owners, const 
                          name, nearest_name(owners, name));
 }
 
-json_t *catalog_select(const json_t *catalog, char *const *names, GError **error) {
+/* A step's own settings come before those of its chain. */
+static bool apply_own_settings(json_t *stanza, GError **error) {
+    const json_t *steps = json_object_get(stanza, "steps");
+    for (size_t i = 0; i < json_array_size(steps); i++)
+        if (!apply_own_settings(json_object_get(json_array_get(steps, i), "stanza"), error))
+            return false;
+    if (settings_apply(stanza, stanza, json_text(stanza, "folder"), error))
+        return true;
+    stanza_prefix_error(stanza, error);
+    return false;
+}
+
+json_t *catalog_select(const json_t *catalog, char *const *names, json_t *own, GError **error) {
     g_autoptr(json_t) owners = index_names(catalog, error);
     g_autoptr(json_t) chosen = json_object();
     for (char *const *name = names; *name; name++)
         if (!choose(chosen, catalog, owners, *name, error))
             return NULL;
-    for (size_t i = 0; !*names && i < json_array_size(catalog); i++) {
+    for (size_t i = 0; !*names && !own && i < json_array_size(catalog); i++) {
         json_t *stanza = json_array_get(catalog, i);
         if (!json_flag(stanza, "built_in"))
             json_object_set(chosen, json_text(stanza, "name"), stanza);
     }
+    if (own && !claim(chosen, json_text(own, "name"), own, error))
+        return NULL;
     if (json_object_size(chosen) == 0 && !choose(chosen, catalog, owners, "core", error))
         return NULL;
 
-    json_t *stanzas = json_array();
+    g_autoptr(json_t) stanzas = json_array();
     const char *name;
     json_t *stanza;
     json_object_foreach(chosen, name, stanza) {
-        json_array_append(stanzas, stanza);
+        json_t *copy = json_deep_copy(stanza);
+        json_array_append_new(stanzas, copy);
+        if (!apply_own_settings(copy, error))
+            return NULL;
     }
-    return stanzas;
+    return g_steal_pointer(&stanzas);
 }

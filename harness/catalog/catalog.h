@@ -3,12 +3,14 @@
 
 #include "harness/catalog/stanza.h"
 
-/* Gives an array of stanzas, or NULL. `paths` may be null. No name may be used twice. */
-json_t *catalog_load(char *const *paths, GError **error);
+/* Gives an array of stanzas, or NULL. No name may be used twice. `own` is a stanza from the command
+ * line, which stays outside the catalog but may refer to it. It and `paths` may be null. */
+json_t *catalog_load(char *const *paths, json_t *own, GError **error);
 
-/* The stanzas that the names of ops, aliases and groups (or "all") stand for, each once. Without
- * names, the user's stanzas if there are any, or else the core group. */
-json_t *catalog_select(const json_t *catalog, char *const *names, GError **error);
+/* Copies of the stanzas that the names of ops, aliases and groups (or "all") stand for, each once,
+ * and then of `own`. Without either, those of the user's files, or else the core group. Each has
+ * its own settings applied. */
+json_t *catalog_select(const json_t *catalog, char *const *names, json_t *own, GError **error);
 
 /* The group of the stanza's file, and those of its `groups` key. */
 GStrv catalog_groups(const json_t *stanza);

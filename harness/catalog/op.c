@@ -1,30 +1,9 @@
 #include "harness/catalog/op.h"
 
+#include "harness/catalog/settings.h"
 #include "reference/whole.h"
 
 #include <math.h>
-
-static const char *const default_flags[] = {NULL};
-static const char *const fast_math_flags[] = {"--use_fast_math", NULL};
-static const char *const host_flags[] = {"-O3", "-ffp-contract=off", NULL};
-
-const Variant variants[VARIANT_COUNT] = {
-    {"precise", "cuda", false, default_flags},
-    {"intrinsic", "intrinsic", false, default_flags},
-    {"fast-math", "cuda", false, fast_math_flags},
-    {"cpu", "cpu", true, host_flags},
-};
-
-const Variant *variant_find(const char *name, GError **error) {
-    g_autoptr(GString) known = g_string_new(NULL);
-    for (size_t i = 0; i < VARIANT_COUNT; i++) {
-        if (g_str_equal(name, variants[i].name))
-            return &variants[i];
-        g_string_append_printf(known, "%s%s", i ? ", " : "", variants[i].name);
-    }
-    error_set(error, "unknown variant '%s'; the variants are: %s", name, known->str);
-    return NULL;
-}
 
 /* The most specific spelling of a key that the stanza has, or NULL. */
 static const char *typed_key(const Op *op, const char *key) {
@@ -47,22 +26,65 @@ static bool computes_in_f32(const Op *op) {
     return g_str_equal(op->format->compute_type, "float");
 }
 
+static bool asks_for_native(const Op *op) {
+    return op->format->native_type && g_strcmp0(json_text(op->stanza, "compute"), "native") == 0;
+}
+
 const char *op_source_key(const Op *op, const Variant *variant) {
     if (json_text(op->stanza, "chain"))
         return "chain";
     /* An f32 intrinsic is never applied to another compute type. */
-    bool usable = computes_in_f32(op) || !g_str_equal(variant->key, "intrinsic");
+    bool usable =
+        !g_str_equal(variant->key, "intrinsic") ||
+        (computes_in_f32(op) && !(asks_for_native(op) && json_flag(op->stanza, "built_in")));
     const char *key = typed_key(op, variant->key);
     if (!key && usable && !g_str_equal(variant->key, "cuda") && json_text(op->stanza, variant->key))
         key = variant->key;
     key = key ? key : typed_key(op, "cuda");
-    return key ? key : "cuda";
+    return key ? key : json_text(op->stanza, "source") ? "source" : "cuda";
+}
+
+bool op_has_variant(const Op *op, const Variant *variant, GError **error) {
+    const char *key = op_source_key(op, variant);
+    const char *text = json_text(op->stanza, key);
+    const char *lack = !text ? "the op has only a `cpu` expression" : NULL;
+    if (variant->on_host && g_str_equal(key, "source"))
+        lack = "a kernel is not host C; `cpu` gives an expression that is";
+    else if (variant->on_host && g_str_has_prefix(key, "cuda") && asks_for_native(op))
+        lack = "host C has no native 16-bit arithmetic";
+    else if (g_str_equal(key, "source") && g_str_has_suffix(text, ".ptx") && variant->flags[0])
+        lack = "the PTX is already compiled, so flags cannot change it";
+    return !lack || fail_as(ERROR_INAPPLICABLE, error, "%s", lack);
+}
+
+static GStrv flags_from(const Op *op, const Variant *variant, const char *member) {
+    g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
+    const json_t *options = variant->on_host ? NULL : settings_get(op->stanza, member);
+    for (const char *const *flag = variant->flags; *flag; flag++)
+        g_strv_builder_add(flags, *flag);
+    for (size_t i = 0; i < json_array_size(options); i++)
+        if (!g_strv_contains(variant->flags, json_string_value(json_array_get(options, i))))
+            g_strv_builder_add(flags, json_string_value(json_array_get(options, i)));
+#ifdef __x86_64__
+    if (variant->with_sleef && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        g_strv_builder_add_many(flags, "-mavx2", "-mfma", NULL);
+#endif
+    return g_strv_builder_end(flags);
+}
+
+GStrv op_flags(const Op *op, const Variant *variant) {
+    return flags_from(op, variant, "options");
+}
+
+GStrv op_flags_as_typed(const Op *op, const Variant *variant) {
+    return flags_from(op, variant, "flags");
 }
 
 bool op_is_native(const Op *op, const Variant *variant) {
     const char *key = op_source_key(op, variant);
-    return op->format->native_type && g_str_has_prefix(key, "intrinsic.") &&
-           !g_str_has_suffix(key, ".float");
+    return op->format->native_type && !variant->on_host &&
+           (asks_for_native(op) ||
+            (g_str_has_prefix(key, "intrinsic.") && !g_str_has_suffix(key, ".float")));
 }
 
 uint64_t op_typical(const Op *op, uint64_t random) {
@@ -177,7 +199,7 @@ static bool read_hard_inputs(Op *op, GError **error) {
 /* A bound without a type is about f32. Rounding an f32 result to 16 bits can be one step off. */
 static bool read_bound(Op *op, const Variant *variant, GError **error) {
     Bound *bound = &op->bounds[variant - variants];
-    bound->normal_only = variant->flags == fast_math_flags && computes_in_f32(op);
+    bound->normal_only = variant_is(variant, "fast-math") && computes_in_f32(op);
     bool intrinsic = g_str_has_prefix(op_source_key(op, variant), "intrinsic");
     const char *key = intrinsic            ? "intrinsic_bound"
                       : bound->normal_only ? "fast_math_bound"
@@ -186,14 +208,29 @@ static bool read_bound(Op *op, const Variant *variant, GError **error) {
         typed_key(op, key) || g_str_equal(op->format->name, "f32") ? op_text(op, key) : NULL;
     if (!text && op->format->native_type && g_str_equal(key, "bound") && json_text(op->stanza, key))
         text = "1";
-    return variant->on_host || !text || bound_parse(text, bound, error);
+    /* The catalog's bounds are documented for its own flags and types. */
+    bool changed = json_flag(op->stanza, "built_in") &&
+                   (settings_get(op->stanza, "options") || (asks_for_native(op) && !intrinsic));
+    return variant->on_host || changed || !text || bound_parse(text, bound, error);
+}
+
+static bool check_keys(const Op *op, GError **error) {
+    bool source = op_text(op, "source");
+    if (!op_text(op, "math") ||
+        !(source || op_text(op, "cuda") || op_text(op, "chain") || op_text(op, "cpu")))
+        return fail(error, "the key '%s' is missing", op_text(op, "math") ? "cuda" : "math");
+    if (source && (op_text(op, "cuda") || op_text(op, "chain")))
+        return fail(error, "choose one of source, cuda and chain");
+    if (source && !(op_text(op, "kernel") && op_text(op, "args")))
+        return fail(error, "a source needs a kernel, and its args, as in n,x,out");
+    return source || !(op_text(op, "kernel") || op_text(op, "args") || op_text(op, "block")) ||
+           fail(error, "kernel, args and block go with a source");
 }
 
 static bool read_stanza(Op *op, const json_t *overrides, GError **error) {
     const char *math = op_text(op, "math");
-    if (!math || !(op_text(op, "cuda") || op_text(op, "chain")))
-        return fail(error, "the key '%s' is missing", math ? "cuda" : "math");
-
+    if (!check_keys(op, error))
+        return false;
     const char *declared = op_text(op, "param");
     if (declared && !format_is_float(op->format))
         return fail(error, "an op on %s cannot have parameters", op->format->name);
@@ -222,7 +259,7 @@ Op *op_new(json_t *stanza, const Format *format, const json_t *overrides, GError
     op->hard = g_array_new(FALSE, FALSE, sizeof(Input));
     if (read_stanza(op, overrides, error))
         return g_steal_pointer(&op);
-    g_prefix_error(error, "%s: [%s]: ", json_text(stanza, "origin"), op->name);
+    stanza_prefix_error(stanza, error);
     return NULL;
 }
 

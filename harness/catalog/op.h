@@ -3,9 +3,10 @@
 
 #include "harness/catalog/bound.h"
 #include "harness/catalog/stanza.h"
+#include "harness/catalog/variant.h"
 #include "reference/formula.h"
 
-enum { OP_MAX_PARAMETERS = 8, VARIANT_COUNT = 4 };
+enum { OP_MAX_PARAMETERS = 8 };
 
 /* The ordinals of x and y. An op of one argument has a y of 0. */
 typedef struct {
@@ -31,17 +32,6 @@ typedef struct {
     Bound bounds[VARIANT_COUNT];
 } Op;
 
-typedef struct {
-    const char *name;
-    const char *key; /* of the stanza; `cuda` serves if the stanza lacks it */
-    bool on_host;
-    const char *const *flags;
-} Variant;
-
-extern const Variant variants[VARIANT_COUNT];
-
-const Variant *variant_find(const char *name, GError **error);
-
 /* `overrides` maps names of parameters to values, as text. Names that the op lacks are ignored. */
 Op *op_new(json_t *stanza, const Format *format, const json_t *overrides, GError **error);
 void op_free(Op *op);
@@ -51,8 +41,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Op, op_free)
 /* The value of a key for the op's format: that of key.f16, or else key.half, key.float or key. */
 const char *op_text(const Op *op, const char *key);
 
-/* The key of the stanza that holds the variant's text. */
+/* The key of the stanza that holds the variant's text, or names its `source` file. */
 const char *op_source_key(const Op *op, const Variant *variant);
+
+/* Fails with ERROR_INAPPLICABLE if the op has nothing to build the variant from. */
+bool op_has_variant(const Op *op, const Variant *variant, GError **error);
+
+/* The variant's flags, and for CUDA the user's, other than those of the preprocessor. */
+GStrv op_flags(const Op *op, const Variant *variant);
+
+/* All of them, for showing. */
+GStrv op_flags_as_typed(const Op *op, const Variant *variant);
 
 /* Whether the variant computes in a 16-bit type, not in f32. */
 bool op_is_native(const Op *op, const Variant *variant);

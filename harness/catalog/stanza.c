@@ -1,24 +1,14 @@
 #include "harness/catalog/stanza.h"
 
-#include <errno.h>
+#include "base/input.h"
 
 /* Those before FIRST_TYPED_KEY are the same for all types. */
-static const char *const keys[] = {"aliases",
-                                   "groups",
-                                   "dtypes",
-                                   "chain",
-                                   "param",
-                                   "math",
-                                   "cuda",
-                                   "intrinsic",
-                                   "cpu",
-                                   "typical",
-                                   "hard",
-                                   "bound",
-                                   "intrinsic_bound",
-                                   "fast_math_bound",
-                                   NULL};
-enum { FIRST_TYPED_KEY = 4 };
+// clang-format off
+static const char *const keys[] = {
+    "aliases", "groups", "dtypes", "chain", "include", "flags", "arch", "compute", "source", "kernel", "args", "block",
+    "param", "math", "cuda", "intrinsic", "cpu", "typical", "hard", "bound", "intrinsic_bound", "fast_math_bound", NULL};
+// clang-format on
+enum { FIRST_TYPED_KEY = 12 };
 
 static bool is_type(const char *word) {
     const Format *format = formats;
@@ -37,6 +27,12 @@ static bool is_key(const char *key) {
 GStrv stanza_words(const json_t *stanza, const char *key) {
     const char *list = json_text(stanza, key);
     return g_regex_split_simple("[,\\s]+", list ? list : "", 0, 0);
+}
+
+bool stanza_mentions(const char *text, const char *name) {
+    g_autofree char *escaped = g_regex_escape_string(name, -1);
+    g_autofree char *pattern = g_strconcat("\\b", escaped, "\\b", NULL);
+    return text && g_regex_match_simple(pattern, text, 0, 0);
 }
 
 bool stanza_has_type(const json_t *stanza, const Format *format) {
@@ -95,10 +91,6 @@ json_t *stanzas_parse(const char *path, const char *text, GError **error) {
     char *extension = strrchr(group, '.');
     if (extension)
         *extension = '\0';
-    const char byte_order_mark[] = "\xef\xbb\xbf";
-    if (g_str_has_prefix(text, byte_order_mark))
-        text += strlen(byte_order_mark);
-
     g_autoptr(json_t) stanzas = json_array();
     g_autoptr(GString) plain = g_string_new(text);
     g_string_replace(plain, "\u00a0", " ", 0);
@@ -125,20 +117,11 @@ json_t *stanzas_parse(const char *path, const char *text, GError **error) {
 }
 
 json_t *stanzas_read(const char *path, GError **error) {
-    g_autofree char *text = g_malloc0(STANZA_MAX_FILE_BYTES + 2);
-    FILE *file = fopen(path, "r");
-    size_t length = file ? fread(text, 1, STANZA_MAX_FILE_BYTES + 1, file) : 0;
-    int cause = !file || ferror(file) ? errno : 0;
-    if (file)
-        fclose(file);
-
-    if (cause)
-        error_set(error, "cannot read %s: %s", path, g_strerror(cause));
-    else if (length > STANZA_MAX_FILE_BYTES)
-        error_set(error, "%s is larger than an ops file may be (1 MiB)", path);
-    else if (!g_utf8_validate_len(text, length, NULL))
-        error_set(error, "%s is not UTF-8 text; save it as UTF-8", path);
-    else
-        return stanzas_parse(path, text, error);
-    return NULL;
+    g_autofree char *text = input_read(path, STANZA_MAX_FILE_MIB, error);
+    json_t *stanzas = text ? stanzas_parse(path, text, error) : NULL;
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autofree char *folder = g_path_get_dirname(absolute);
+    for (size_t i = 0; i < json_array_size(stanzas); i++)
+        json_object_set_new(json_array_get(stanzas, i), "folder", json_from_bytes(folder));
+    return stanzas;
 }

@@ -5,6 +5,7 @@
 
 bool command_list(char **arguments, GError **error);
 bool command_run(char **arguments, GError **error);
+bool command_inspect(char **arguments, GError **error);
 bool command_report(char **arguments, GError **error);
 bool command_doctor(char **arguments, GError **error);
 

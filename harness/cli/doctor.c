@@ -11,9 +11,11 @@
 
 static char *describe_toolkit(GError **error) {
     const Toolkit *toolkit = toolkit_open(error);
-    return toolkit ? g_strdup_printf("NVRTC %d.%d, %s", toolkit->major, toolkit->minor,
-                                     toolkit->library)
-                   : NULL;
+    return toolkit
+               ? g_strdup_printf(
+                     "NVRTC %d.%d, %s; %s", toolkit->major, toolkit->minor, toolkit->library,
+                     toolkit->nvcc ? toolkit->nvcc : "no nvcc, so files must hold device code only")
+               : NULL;
 }
 
 static char *describe_gpu(GError **error) {

@@ -37,11 +37,13 @@ bool environment_find_gpu(int device, json_t **gpu, const char **absence, GError
 }
 
 /* A cubin runs on GPUs of its own major version, from its own minor version up. */
-static bool check_runs_on(const char *arch, const json_t *gpu, GError **error) {
+bool environment_check_arch(const char *arch, const json_t *gpu, GError **error) {
+    if (!toolkit_check_arch(arch, error))
+        return false;
     int version = (int)g_ascii_strtoll(arch + strlen("sm_"), NULL, 10);
     int major = (int)json_number(gpu, "major");
     int minor = (int)json_number(gpu, "minor");
-    return (version / 10 == major && version % 10 <= minor) ||
+    return !gpu || (version / 10 == major && version % 10 <= minor) ||
            fail(error, "code for %s cannot run on the %s, which is sm_%d%d; use --backend emulator",
                 arch, json_text(gpu, "name"), major, minor);
 }
@@ -63,7 +65,7 @@ static bool add_cuda(json_t *environment, const Needs *needs, GError **error) {
     g_autofree char *native =
         g_strdup_printf("sm_%.0f%.0f", json_number(gpu, "major"), json_number(gpu, "minor"));
     const char *arch = needs->arch ? needs->arch : gpu ? native : default_arch;
-    if (!toolkit_check_arch(arch, error) || (gpu && !check_runs_on(arch, gpu, error)))
+    if (!environment_check_arch(arch, gpu, error))
         return false;
     json_object_update_new(
         environment,

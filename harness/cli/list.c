@@ -5,10 +5,7 @@
 
 static json_t *words_json(GStrv owned) {
     g_auto(GStrv) words = owned;
-    json_t *array = json_array();
-    for (char **word = words; *word; word++)
-        json_array_append_new(array, json_string(*word));
-    return array;
+    return json_from_strings(words);
 }
 
 static json_t *describe(const json_t *stanza) {
@@ -50,7 +47,7 @@ bool command_list(char **arguments, GError **error) {
         return false;
     if (rest[0])
         return fail(error, "list takes no argument such as '%s'", rest[0]);
-    g_autoptr(json_t) catalog = catalog_load(files, error);
+    g_autoptr(json_t) catalog = catalog_load(files, NULL, error);
     if (!catalog)
         return false;
 

@@ -23,6 +23,7 @@ static const struct {
     const char *summary; /* null to leave it out of the help */
 } commands[] = {
     {"run", command_run, "measure the accuracy and cost of ops"},
+    {"inspect", command_inspect, "show what the compiler makes of an op"},
     {"report", command_report, "turn results into an HTML page with plots"},
     {"list", command_list, "show the ops"},
     {"doctor", command_doctor, "show what was found, and how to get what was not"},

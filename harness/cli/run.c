@@ -6,12 +6,15 @@
 #include "reports/results.h"
 #include "reports/terminal.h"
 
-static const char examples[] = "Examples:\n"
-                               "  ulpscope run core --json core.json\n"
-                               "  ulpscope run exp --exhaustive\n"
-                               "  ulpscope run sin --range -1e5:1e5 --variant precise,fast-math\n"
-                               "  ulpscope run powf --param p=2 --at -1\n"
-                               "  ulpscope run activations --dtype f16,bf16\n";
+static const char examples[] =
+    "Examples:\n"
+    "  ulpscope run core --json core.json\n"
+    "  ulpscope run exp --exhaustive\n"
+    "  ulpscope run sin --range -1e5:1e5 --variant precise,fast-math\n"
+    "  ulpscope run powf --param p=2 --at -1\n"
+    "  ulpscope run activations --dtype f16,bf16\n"
+    "  ulpscope run --cuda 'logf(1.0f+expf(x))' --math 'log(1+exp(x))'\n"
+    "  ulpscope run --source gelu.cu --kernel gelu --args out,x,n --math gelu_tanh\n";
 
 static json_t *carry_out(const Agenda *agenda) {
     json_t *document = results_new(agenda->environment, agenda->selection);
@@ -21,21 +24,36 @@ static json_t *carry_out(const Agenda *agenda) {
         const json_t *job = json_array_get(agenda->jobs, progress.done);
         progress.name = json_text(json_object_get(job, "stanza"), "name");
         progress_show(&progress, 0);
-        supervise(job, &watch, json_object_get(document, "results"),
-                  json_object_get(document, "failures"));
+        supervise(job, &watch, document);
     }
     progress_erase(&progress);
     return document;
 }
 
-static bool report_failures(const json_t *failures, GError **error) {
+static bool is_same_failure(const json_t *a, const json_t *b) {
+    return json_equal(json_object_get(a, "op"), json_object_get(b, "op")) &&
+           json_equal(json_object_get(a, "error"), json_object_get(b, "error"));
+}
+
+/* Variants that failed alike share one message. */
+static bool report_failures(const json_t *document, GError **error) {
+    const json_t *failures = json_object_get(document, "failures");
     g_autoptr(GString) message = g_string_new(NULL);
     for (size_t i = 0; i < json_array_size(failures); i++) {
         const json_t *failure = json_array_get(failures, i);
-        g_string_append_printf(message, "%s%s %s was not measured: %s", i > 0 ? "\nulpscope: " : "",
-                               json_text(failure, "op"), json_text(failure, "variant"),
-                               json_text(failure, "error"));
+        bool continues = i > 0 && is_same_failure(failure, json_array_get(failures, i - 1));
+        if (!continues)
+            g_string_append_printf(message, "%s%s", i > 0 ? "\nulpscope: " : "",
+                                   json_text(failure, "op"));
+        g_string_append_printf(message, "%s %s", continues ? "," : "",
+                               json_text(failure, "variant"));
+        if (!is_same_failure(failure, json_array_get(failures, i + 1)))
+            g_string_append_printf(message, " %s not measured: %s", continues ? "were" : "was",
+                                   json_text(failure, "error"));
     }
+    if (message->len == 0 && json_array_size(json_object_get(document, "results")) == 0)
+        return fail(error, "nothing was measured: %s",
+                    json_text(json_array_get(json_object_get(document, "skipped"), 0), "reason"));
     return message->len == 0 || fail(error, "%s", message->str);
 }
 
@@ -63,5 +81,5 @@ bool command_run(char **arguments, GError **error) {
     g_autofree char *table = terminal_render(document);
     bool saved = !json || results_write(document, json, error);
     bool shown = g_strcmp0(json, "-") == 0 || output_write("-", table, saved ? error : NULL);
-    return saved && shown && report_failures(json_object_get(document, "failures"), error);
+    return saved && shown && report_failures(document, error);
 }

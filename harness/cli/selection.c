@@ -14,7 +14,7 @@ void selection_add_options(Selection *selection, GArray *entries) {
     const GOptionArg texts = G_OPTION_ARG_STRING_ARRAY;
     // clang-format off
     const GOptionEntry options[] = {
-        {"variant", 0, 0, text, &selection->variants, "Default: precise,intrinsic,fast-math,cpu", "LIST"},
+        {"variant", 0, 0, text, &selection->variants, "precise, intrinsic, fast-math, cpu (the default four), cpu-simd, cpu-fast-math", "LIST"},
         {"dtype", 0, 0, text, &selection->dtypes, "f32 (the default), f64, f16, bf16, i8..u64, bool", "LIST"},
         {"exhaustive", 0, 0, G_OPTION_ARG_NONE, &selection->exhaustive, "Try every input", NULL},
         {"samples", 0, 0, text, &selection->samples, "Try at least N inputs; default 2^24, or 2^20 for 64 bits", "N"},
@@ -33,6 +33,7 @@ void selection_add_options(Selection *selection, GArray *entries) {
     };
     // clang-format on
     g_array_append_vals(entries, options, G_N_ELEMENTS(options));
+    own_op_add_options(&selection->own, entries);
 }
 
 void selection_clear(Selection *selection) {
@@ -44,6 +45,7 @@ void selection_clear(Selection *selection) {
     g_strfreev(selection->points);
     g_strfreev(selection->parameters);
     g_strfreev(selection->files);
+    own_op_clear(&selection->own);
 }
 
 void agenda_clear(Agenda *agenda) {
@@ -66,7 +68,8 @@ static bool read_whole(const char *option, const char *text, json_int_t lowest, 
     return true;
 }
 
-static json_t *read_parameters(char *const *settings, GError **error) {
+/* The keys are names, or else declarations, which may start with `int`. */
+static json_t *read_parameters(char *const *settings, bool as_names, GError **error) {
     g_autoptr(json_t) parameters = json_object();
     for (; settings && *settings; settings++) {
         g_auto(GStrv) parts = g_strsplit(*settings, "=", 2);
@@ -74,7 +77,9 @@ static json_t *read_parameters(char *const *settings, GError **error) {
             error_set(error, "--param takes NAME=VALUE, not '%s'", *settings);
             return NULL;
         }
-        json_object_set_new(parameters, g_strstrip(parts[0]), json_string(g_strstrip(parts[1])));
+        const char *space = strrchr(g_strstrip(parts[0]), ' ');
+        json_object_set_new(parameters, space && as_names ? space + 1 : parts[0],
+                            json_string(g_strstrip(parts[1])));
     }
     return g_steal_pointer(&parameters);
 }
@@ -92,12 +97,10 @@ static bool describe_inputs(const Selection *selection, Agenda *agenda, GError *
     if (!read_whole("samples", selection->samples, 1, INT64_MAX, &samples, error) ||
         !read_whole("seed", selection->seed, 0, INT64_MAX, &seed, error))
         return false;
-    json_t *parameters = read_parameters(selection->parameters, error);
+    json_t *parameters = read_parameters(selection->parameters, true, error);
     if (!parameters)
         return false;
-    json_t *points = selection->points ? json_array() : json_null();
-    for (char **point = selection->points; point && *point; point++)
-        json_array_append_new(points, json_string(*point));
+    json_t *points = selection->points ? json_from_strings(selection->points) : json_null();
     agenda->selection =
         json_pack("{sb so sI ss? so so}", "exhaustive", selection->exhaustive, "samples",
                   samples ? json_integer(samples) : json_null(), "seed", seed, "range",
@@ -121,16 +124,26 @@ static json_t *split_list(const char *list) {
     return words;
 }
 
-static json_t *read_variants(const char *list, Needs *needs, GError **error) {
+/* The tail of a vector loop comes with its body. */
+static json_t *read_variants(const Selection *selection, Needs *needs, GError **error) {
+    const char *list = selection->variants ? selection->variants : selection->default_variants;
     g_autoptr(json_t) names = split_list(list ? list : "precise,intrinsic,fast-math,cpu");
+    g_autoptr(json_t) chosen = json_array();
+    bool taken[VARIANT_COUNT] = {false};
     for (size_t i = 0; i < json_array_size(names); i++) {
         const Variant *variant = variant_find(json_string_value(json_array_get(names, i)), error);
         if (!variant)
             return NULL;
         needs->needs_host |= variant->on_host;
         needs->needs_cuda |= !variant->on_host;
+        for (const Variant *last = variant + (variant->path == PATH_BODY); variant <= last;
+             variant++) {
+            if (!taken[variant - variants])
+                json_array_append_new(chosen, json_string(variant->name));
+            taken[variant - variants] = true;
+        }
     }
-    return g_steal_pointer(&names);
+    return g_steal_pointer(&chosen);
 }
 
 static bool check_steps(const Op *op, GError **error) {
@@ -173,10 +186,23 @@ static bool add_jobs(Agenda *agenda, const json_t *stanzas, const char *dtype, j
     return true;
 }
 
+static json_t *choose_stanzas(const Selection *selection, char *const *names, GError **error) {
+    g_autoptr(json_t) keys = own_op_keys(&selection->own, error);
+    g_autoptr(json_t) declared = read_parameters(selection->parameters, false, NULL);
+    g_autoptr(json_t) own = NULL;
+    if (!keys || !own_op_stanza(keys, declared, &own, error))
+        return NULL;
+    g_autoptr(json_t) catalog = catalog_load(selection->files, own, error);
+    g_autoptr(json_t) stanzas = catalog ? catalog_select(catalog, names, own, error) : NULL;
+    for (size_t i = 0; i < json_array_size(stanzas); i++)
+        if (!own_op_apply(keys, json_array_get(stanzas, i), error))
+            return NULL;
+    return g_steal_pointer(&stanzas);
+}
+
 static bool list_jobs(const Selection *selection, char *const *names, Agenda *agenda,
                       GError **error) {
-    g_autoptr(json_t) catalog = catalog_load(selection->files, error);
-    g_autoptr(json_t) stanzas = catalog ? catalog_select(catalog, names, error) : NULL;
+    g_autoptr(json_t) stanzas = choose_stanzas(selection, names, error);
     if (!stanzas)
         return false;
     g_autoptr(json_t) dtypes = split_list(selection->dtypes ? selection->dtypes : "f32");
@@ -202,7 +228,7 @@ bool selection_resolve(const Selection *selection, char *const *names, Agenda *a
     json_int_t device = 0;
     json_int_t threads = MIN(environment_threads(), MAX_THREADS);
     json_int_t timeout = DEFAULT_TIMEOUT;
-    g_autoptr(json_t) chosen = read_variants(selection->variants, &needs, error);
+    g_autoptr(json_t) chosen = read_variants(selection, &needs, error);
     if (!chosen || !read_whole("device", selection->device, 0, INT32_MAX, &device, error) ||
         !read_whole("threads", selection->threads, 1, MAX_THREADS, &threads, error) ||
         !read_whole("timeout", selection->timeout, 1, MAX_TIMEOUT, &timeout, error) ||
@@ -222,7 +248,18 @@ bool selection_resolve(const Selection *selection, char *const *names, Agenda *a
                   json_member(agenda->environment, "gpu") != NULL, "device", device, "arch",
                   json_object_get(agenda->environment, "arch"), "threads", threads, "timing",
                   !selection->no_timing, "full_timing", selection->full_timing);
-    for (size_t i = 0; i < json_array_size(agenda->jobs); i++)
-        json_object_update(json_array_get(agenda->jobs, i), common);
+    for (size_t i = 0; i < json_array_size(agenda->jobs); i++) {
+        json_t *job = json_array_get(agenda->jobs, i);
+        const json_t *stanza = json_object_get(job, "stanza");
+        json_object_update(job, common);
+        if (!json_text(stanza, "arch") || selection->arch || !needs.needs_cuda)
+            continue;
+        json_object_set(job, "arch", json_object_get(stanza, "arch"));
+        if (!environment_check_arch(json_text(job, "arch"), json_member(agenda->environment, "gpu"),
+                                    error)) {
+            stanza_prefix_error(stanza, error);
+            return false;
+        }
+    }
     return true;
 }

@@ -1,8 +1,7 @@
 /* The options that say what to measure and where, checked and turned into jobs for workers. */
 #pragma once
 
-#include "base/error.h"
-#include "base/json.h"
+#include "harness/cli/own_op.h"
 
 /* As typed; null where not given. */
 typedef struct {
@@ -10,6 +9,8 @@ typedef struct {
     char *samples, *seed, *range;
     GStrv points, parameters, files;
     gboolean exhaustive, no_timing, full_timing;
+    OwnOp own;
+    const char *default_variants; /* null for those of `run` */
 } Selection;
 
 /* Appends the GOptionEntry of each option. */

@@ -1,8 +1,8 @@
 #include "harness/compile/nvrtc.h"
 
+#include "base/embedded.h"
 #include "base/library.h"
 #include "harness/compile/cache.h"
-#include "harness/compile/source.h"
 
 #include <dlfcn.h>
 #include <glob.h>
@@ -88,6 +88,8 @@ const Toolkit *toolkit_open(GError **error) {
                                                   ? "/usr/include"
                                                   : "../../include",
                                               toolkit.library);
+    g_autofree char *nvcc = g_canonicalize_filename("../bin/nvcc", toolkit.include);
+    toolkit.nvcc = g_find_program_in_path(nvcc);
     return &toolkit;
 }
 
@@ -135,49 +137,75 @@ static bool compile(nvrtcProgram program, GStrv options, bool for_gpu, CudaCode 
 }
 
 /* NVRTC's version leaves out the patch level, so its file's size and date stand in for that. */
-static char *compiler_identity(void) {
+char *toolkit_identity(void) {
     struct stat file = {0};
     stat(toolkit.library, &file);
     return g_strdup_printf("%s %d.%d %jd %jd", toolkit.library, toolkit.major, toolkit.minor,
                            (intmax_t)file.st_size, (intmax_t)file.st_mtime);
 }
 
-bool cuda_compile(const Op *op, const Variant *variant, const char *arch, bool for_gpu,
-                  CudaCode *code, GError **error) {
-    if (!toolkit_check_arch(arch, error))
-        return false;
-    g_autofree char *target =
-        g_strdup_printf("--gpu-architecture=%s%s", for_gpu ? "sm" : "compute", arch + strlen("sm"));
+/* The headers that kernels/standard.h stands in for. */
+static const char *const standard_headers[] = {
+    "math.h",   "cmath",   "stdint.h", "cstdint", "float.h", "cfloat",
+    "limits.h", "climits", "stddef.h", "cstddef", "stdio.h", "cstdio",
+    "stdlib.h", "cstdlib", "assert.h", "cassert", "cuda.h",  "cuda_runtime.h"};
+
+static GStrv options_for(const CudaRequest *request) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_autofree char *target =
+        g_strdup_printf("--gpu-architecture=%s%s", request->for_gpu ? "sm" : "compute",
+                        request->arch + strlen("sm"));
     g_strv_builder_add(builder, target);
     /* From 12.9 NVRTC has a cache of its own, for which it starts the driver. */
     if (toolkit.major * 100 + toolkit.minor >= 1209)
         g_strv_builder_add(builder, "--no-cache");
-    g_autofree char *include = g_strconcat("--include-path=", toolkit.include, NULL);
-    g_strv_builder_add(builder, include);
-    g_strv_builder_addv(builder, (const char **)variant->flags);
-    g_auto(GStrv) options = g_strv_builder_end(builder);
-    g_autofree char *source = source_generate(op, variant, for_gpu);
-    g_autofree char *identity = compiler_identity();
-    g_autofree char *entry = cache_entry(identity, (const char *const *)options, source, error);
-    if (!entry)
-        return false;
-
-    *code = (CudaCode){cache_read(entry, ".ptx"), for_gpu ? cache_read(entry, ".cubin") : NULL};
-    if (code->ptx && (code->cubin || !for_gpu))
-        return true;
-    cuda_code_clear(code);
-
-    nvrtcProgram program = NULL;
-    if (!check(nvrtc.nvrtcCreateProgram(&program, source, "prelude", 0, NULL, NULL), error))
-        return false;
-    bool compiled = compile(program, options, for_gpu, code, error);
-    return check(nvrtc.nvrtcDestroyProgram(&program), compiled ? error : NULL) && compiled &&
-           cache_write(entry, ".ptx", code->ptx, error) &&
-           (!for_gpu || cache_write(entry, ".cubin", code->cubin, error));
+    g_strv_builder_add(builder, "--disable-warnings");
+    if (request->reads_files)
+        g_strv_builder_add(builder, "--device-as-default-execution-space");
+    size_t count = json_array_size(request->folders);
+    for (size_t i = 0; i <= count; i++) {
+        g_autofree char *include = g_strconcat(
+            "--include-path=",
+            i < count ? json_string_value(json_array_get(request->folders, i)) : toolkit.include,
+            NULL);
+        g_strv_builder_add(builder, include);
+    }
+    g_strv_builder_addv(builder, (const char **)request->flags);
+    return g_strv_builder_end(builder);
 }
 
-void cuda_code_clear(CudaCode *code) {
-    g_clear_pointer(&code->ptx, g_bytes_unref);
-    g_clear_pointer(&code->cubin, g_bytes_unref);
+char *nvrtc_compile(const CudaRequest *request, GError **error) {
+    g_auto(GStrv) options = options_for(request);
+    g_autofree char *source =
+        g_strconcat(embedded_text("kernels/standard.h"), request->source, NULL);
+    g_autofree char *identity = toolkit_identity();
+    g_autofree char *entry = cache_entry(identity, (const char *const *)options, source, error);
+    if (!entry)
+        return NULL;
+    g_auto(CudaCode) code = {0};
+    if (cuda_code_read(&code, entry, request->for_gpu))
+        return g_steal_pointer(&entry);
+    cuda_code_clear(&code);
+
+    const char *empty[G_N_ELEMENTS(standard_headers)];
+    for (size_t i = 0; i < G_N_ELEMENTS(empty); i++)
+        empty[i] = "";
+    nvrtcProgram program = NULL;
+    if (!check(nvrtc.nvrtcCreateProgram(&program, source, "prelude", G_N_ELEMENTS(empty), empty,
+                                        standard_headers),
+               error))
+        return NULL;
+    bool compiled = compile(program, options, request->for_gpu, &code, error);
+    /* NVRTC does not say which files it read, so code from files is compiled each time, and kept
+     * under the name of what came out. */
+    if (compiled && request->reads_files) {
+        g_free(entry);
+        entry = cache_entry(identity, (const char *const *)options,
+                            g_bytes_get_data(code.ptx, NULL), error);
+    }
+    return check(nvrtc.nvrtcDestroyProgram(&program), compiled ? error : NULL) && compiled &&
+                   entry && cache_write(entry, ".ptx", code.ptx, error) &&
+                   (!request->for_gpu || cache_write(entry, ".cubin", code.cubin, error))
+               ? g_steal_pointer(&entry)
+               : NULL;
 }

@@ -4,12 +4,13 @@
  * nvcc on the PATH, /usr/local/cuda, the one ulpscope was built with, and the loader's own path. */
 #pragma once
 
-#include "harness/catalog/op.h"
+#include "harness/compile/cuda.h"
 
 typedef struct {
     int major, minor;
     char *library; /* the file of NVRTC */
     char *include; /* the folder of cuda_fp16.h */
+    char *nvcc;    /* null if the toolkit has none */
 } Toolkit;
 
 /* Loads NVRTC on first use. */
@@ -18,14 +19,17 @@ const Toolkit *toolkit_open(GError **error);
 /* Checks that `arch` is spelled like sm_90, and that the toolkit compiles for it. */
 bool toolkit_check_arch(const char *arch, GError **error);
 
+/* Tells one build of the toolkit from another. It must be open. */
+char *toolkit_identity(void);
+
 typedef struct {
-    GBytes *ptx;   /* null-terminated */
-    GBytes *cubin; /* only for a GPU */
-} CudaCode;
+    const char *source;
+    const char *arch;
+    GStrv flags;
+    const json_t *folders; /* of headers; may be null */
+    bool for_gpu;
+    bool reads_files; /* of the user's */
+} CudaRequest;
 
-/* Only code for a GPU includes the timing kernels. */
-bool cuda_compile(const Op *op, const Variant *variant, const char *arch, bool for_gpu,
-                  CudaCode *code, GError **error);
-void cuda_code_clear(CudaCode *code);
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CudaCode, cuda_code_clear)
+/* Gives the cache entry that holds the code. The toolkit must be open. */
+char *nvrtc_compile(const CudaRequest *request, GError **error);

@@ -127,10 +127,6 @@ static inline f64 unit_f64(f64 x, bool root) {
     return x != x || (root && x <= -DBL_MIN) ? bits_double(top >> 1 & top) : copysign(y, x);
 }
 
-/* The 16-bit forms truncate the f32 unit's result. */
-#define TRUNCATED_TO(H, value)                                                                     \
-    (to_##H((f64)(value)) - (fabs(from_##H(to_##H((f64)(value)))) > fabs((f64)(value))))
-
 // clang-format off
 #define APPROXIMATE_OPCODES(X) \
     OP1(X, rcp_approx_ftz_f32, SPECIAL, f32, f32, unit_rcp(a)) \
@@ -153,6 +149,8 @@ static inline f64 unit_f64(f64 x, bool root) {
     OP1(X, rsqrt_approx_f64, SPECIAL, f64, f64, (f64)(1 / sqrtl(a))) \
     OP1(X, tanh_approx_f16, SPECIAL, u32, u32, TRUNCATED_TO(f16, unit_tanh((f32)from_f16(a)))) \
     OP1(X, tanh_approx_bf16, SPECIAL, u32, u32, TRUNCATED_TO(bf16, unit_tanh((f32)from_bf16(a)))) \
+    OP1(X, ex2_approx_f16, SPECIAL, u32, u32, TRUNCATED_TO(f16, unit_ex2((f32)from_f16(a)))) \
+    OP1(X, ex2_approx_ftz_bf16, SPECIAL, u32, u32, TRUNCATED_TO(bf16, unit_ex2((f32)from_bf16(a)))) \
     /* Division is scale(a, b) * rcp(scale(b, b)), so that its multiply can fuse. */ \
     OP2(X, scale_approx_f32, FREE, f32, f32, f32, is_tiny(b) ? a * 0x1p24f : a) \
     OP2(X, scale_approx_ftz_f32, FREE, f32, f32, f32, a) \

@@ -1,6 +1,7 @@
 /* Reads a PTX module's variables, and one kernel's declarations, scopes, branches and calls.
  * Calls are inlined, and their parameters live in local memory. */
 #include "harness/emulator/lower.h"
+#include "harness/emulator/module.h"
 
 enum { MAX_NESTING = 64, MAX_INSTRUCTIONS = 1 << 16, MAX_SLOTS = 1 << 17, MAX_LOCAL = 1 << 16 };
 
@@ -50,6 +51,17 @@ static void emit_flow(Decoder *decoder, Action action, Slot guard, unsigned labe
     Instruction instruction = {
         .action = action, .cost = guard ? COST_BRANCH : COST_FREE, .guard = guard, .label = label};
     g_array_append_val(decoder->lowering.program->instructions, instruction);
+}
+
+static void emit_trap(Decoder *decoder) {
+    Program *program = decoder->lowering.program;
+    Instruction store = {.action = DO_STORE,
+                         .cost = COST_FREE,
+                         .guard = decoder->lowering.guard,
+                         .size = 4,
+                         .alignment = 4,
+                         .sources = {program_constant(program, 8, TRAP_ADDRESS), SLOT_THREAD}};
+    g_array_append_val(program->instructions, store);
 }
 
 static bool declare_registers(Decoder *decoder) {
@@ -112,6 +124,14 @@ static bool decode_call(Decoder *decoder) {
             cursor_next(&ahead);
     const char *name = cursor_peek(&ahead);
     Cursor callee = {g_hash_table_lookup(decoder->functions, name), caller->error};
+    /* An assertion that fails is a trap, and what a kernel prints is dropped. */
+    if (!callee.token && (g_str_equal(name, "__assertfail") || g_str_equal(name, "vprintf"))) {
+        if (*name == '_')
+            emit_trap(decoder);
+        while (!cursor_at_end(caller) && *cursor_peek(caller) != ';')
+            cursor_next(caller);
+        return true;
+    }
     if (!callee.token || decoder->lowering.guard)
         return fail(caller->error, "the emulator cannot call '%s'", name);
 
@@ -169,7 +189,9 @@ static bool decode_instruction(Decoder *decoder) {
     unsigned target = LABEL_EXIT;
     if (accept_flow(cursor, "call"))
         return decode_call(decoder);
-    if (accept_flow(cursor, "ret")) {
+    if (cursor_accept(cursor, "trap")) {
+        emit_trap(decoder);
+    } else if (accept_flow(cursor, "ret")) {
         target = decoder->scope->return_label;
     } else if (accept_flow(cursor, "bra")) {
         const char *name = cursor_next(cursor);
@@ -199,6 +221,8 @@ static bool decode_statement(Decoder *decoder) {
         cursor_skip_statement(cursor);
         return true;
     }
+    if (cursor_accept(cursor, ".shared"))
+        return fail(cursor->error, "the emulator has no shared memory; such a kernel needs a GPU");
     bool decoded = g_str_has_prefix(cursor_peek(cursor), ".reg") ? declare_registers(decoder)
                    : cursor_accept(cursor, ".local") || cursor_accept(cursor, ".param")
                        ? declare_local(decoder)
@@ -240,59 +264,39 @@ static bool decode_block(Decoder *decoder) {
     return decoded;
 }
 
-static bool decode_variable(Decoder *decoder) {
-    Cursor *cursor = &decoder->lowering.cursor;
-    Program *program = decoder->lowering.program;
-    Declaration declaration;
-    if (!cursor_declaration(cursor, &declaration))
-        return false;
-    size_t start = program->variables->len;
-    if (start + declaration.size > PTX_MAX_BYTES)
-        return fail(cursor->error, "the PTX's variables are too large for the emulator");
-    define(decoder->scope, declaration.name, program_constant(program, 8, VARIABLE_BASE + start));
-    g_byte_array_set_size(program->variables, (guint)(start + program_align(declaration.size)));
-    uint8_t *data = program->variables->data + start;
-    memset(data, 0, program_align(declaration.size));
-    if (!cursor_accept(cursor, "="))
-        return true;
+static bool read_initializer(Cursor *cursor, const Declaration *declaration, uint8_t *data) {
     bool braces = cursor_accept(cursor, "{");
-    for (size_t at = 0; at < declaration.size && (at == 0 || cursor_accept(cursor, ","));
-         at += declaration.type.size) {
+    for (size_t at = 0; at < declaration->size && (at == 0 || cursor_accept(cursor, ","));
+         at += declaration->type.size) {
         uint64_t bits = 0;
-        if (!cursor_number(cursor, declaration.type, &bits))
+        if (!cursor_number(cursor, declaration->type, &bits))
             return false;
-        memcpy(data + at, &bits, declaration.type.size);
+        memcpy(data + at, &bits, declaration->type.size);
     }
     return !braces || cursor_expect(cursor, "}");
 }
 
-/* Notes where a function with a body starts, and moves past it. */
-static void index_function(Decoder *decoder) {
-    Cursor *cursor = &decoder->lowering.cursor;
-    char *const *start = cursor->token;
-    if (cursor_accept(cursor, "("))
-        while (!cursor_at_end(cursor) && !cursor_accept(cursor, ")"))
-            cursor_next(cursor);
-    const char *name = cursor_peek(cursor);
-    cursor_skip_statement(cursor);
-    if (*cursor->token[-1] == '}')
-        g_hash_table_insert(decoder->functions, (char *)name, (void *)start);
-}
-
-static bool decode_kernel(Decoder *decoder, const char *kernel) {
+static void decode_variable(Decoder *decoder) {
     Cursor *cursor = &decoder->lowering.cursor;
     Program *program = decoder->lowering.program;
-    char *const *start = g_hash_table_lookup(decoder->functions, kernel);
-    if (!start)
-        return fail(cursor->error, "the PTX has no kernel named '%s'", kernel);
-    cursor->token = start;
-    if (!cursor_expect(cursor, kernel) || !cursor_expect(cursor, "("))
+    Declaration declaration;
+    size_t start = program->variables->len;
+    if (!cursor_declaration(cursor, &declaration) || start + declaration.size > PTX_MAX_BYTES)
+        return;
+    g_byte_array_set_size(program->variables, (guint)(start + program_align(declaration.size)));
+    uint8_t *data = memset(program->variables->data + start, 0, program_align(declaration.size));
+    if (!cursor_accept(cursor, "=") || read_initializer(cursor, &declaration, data))
+        define(decoder->scope, declaration.name,
+               program_constant(program, 8, VARIABLE_BASE + start));
+}
+
+static bool decode_kernel(Decoder *decoder, const Module *module, const char *kernel) {
+    Program *program = decoder->lowering.program;
+    g_autoptr(GArray) parameters = g_array_new(FALSE, FALSE, sizeof(Declaration));
+    if (!module_open_kernel(module, kernel, &decoder->lowering.cursor, parameters))
         return false;
-    for (size_t offset = 0; !cursor_accept(cursor, ")");) {
-        Declaration declaration;
-        if ((offset > 0 && !cursor_expect(cursor, ",")) || !cursor_expect(cursor, ".param") ||
-            !cursor_declaration(cursor, &declaration))
-            return false;
+    for (size_t i = 0, offset = 0; i < parameters->len; i++) {
+        Declaration declaration = g_array_index(parameters, Declaration, i);
         define(decoder->scope, declaration.name,
                program_constant(program, 8, PARAMETER_BASE + offset));
         g_array_append_val(program->parameter_sizes, declaration.size);
@@ -301,32 +305,50 @@ static bool decode_kernel(Decoder *decoder, const char *kernel) {
     return decode_block(decoder);
 }
 
-bool program_decode(Program *program, const char *ptx, const char *kernel, GError **error) {
-    g_autoptr(GPtrArray) tokens = ptx_tokens(ptx, error);
-    if (!tokens)
-        return false;
-    g_auto(Scope) module = scope_new(NULL);
-    define(&module, "%tid.x", SLOT_THREAD);
-    define(&module, "%ctaid.x", SLOT_BLOCK);
-    define(&module, "%nctaid.x", SLOT_GRID);
-    define(&module, "%ntid.x", program_constant(program, 4, LANES));
+/* Grids and blocks have one dimension. */
+static void define_special_registers(const Scope *scope, Program *program) {
+    static const struct {
+        const char *name;
+        Slot along_x;
+        uint64_t along_others;
+    } registers[] = {{"tid", SLOT_THREAD, 0},
+                     {"ntid", SLOT_THREADS, 1},
+                     {"ctaid", SLOT_BLOCK, 0},
+                     {"nctaid", SLOT_GRID, 1}};
+    for (size_t i = 0; i < 3 * G_N_ELEMENTS(registers); i++) {
+        g_autofree char *name = g_strdup_printf("%%%s.%c", registers[i / 3].name, "xyz"[i % 3]);
+        define(scope, name,
+               i % 3 ? program_constant(program, 4, registers[i / 3].along_others)
+                     : registers[i / 3].along_x);
+    }
+    define(scope, "WARP_SZ", program_constant(program, 4, 32));
+}
 
-    g_autoptr(GHashTable) functions = g_hash_table_new(g_str_hash, g_str_equal);
-    Decoder decoder = {
-        {program, {(char *const *)tokens->pdata, error}, SLOT_NONE, resolve, &decoder, SLOT_NONE},
-        &module,
-        &module,
-        functions};
+bool program_decode(Program *program, const char *ptx, const char *kernel, GError **error) {
+    g_auto(Module) module = {0};
+    if (!module_read(&module, ptx, error))
+        return false;
+    program->arch = module.arch;
+    g_auto(Scope) scope = scope_new(NULL);
+    define_special_registers(&scope, program);
+    Decoder decoder = {{program,
+                        {(char *const *)module.tokens->pdata, NULL},
+                        SLOT_NONE,
+                        resolve,
+                        &decoder,
+                        SLOT_NONE},
+                       &scope,
+                       &scope,
+                       module.functions};
+    /* A variable that cannot be read stays unknown, which matters only to a kernel that uses it. */
     Cursor *cursor = &decoder.lowering.cursor;
     while (!cursor_at_end(cursor)) {
-        if (g_str_has_prefix(cursor_peek(cursor), "sm_"))
-            program->arch = (int)g_ascii_strtoll(cursor_next(cursor) + strlen("sm_"), NULL, 10);
-        else if (cursor_accept(cursor, ".entry") || cursor_accept(cursor, ".func"))
-            index_function(&decoder);
-        else if (!cursor_accept(cursor, ".global") && !cursor_accept(cursor, ".const"))
-            cursor_next(cursor);
-        else if (!decode_variable(&decoder))
-            return false;
+        const char *word = cursor_next(cursor);
+        if (g_str_equal(word, ".entry") || g_str_equal(word, ".func"))
+            cursor_skip_statement(cursor);
+        else if (g_str_equal(word, ".global") || g_str_equal(word, ".const"))
+            decode_variable(&decoder);
     }
-    return decode_kernel(&decoder, kernel);
+    cursor->error = error;
+    return decode_kernel(&decoder, &module, kernel);
 }

@@ -10,7 +10,7 @@
 
 #include <stdint.h>
 
-/* Threads per block. */
+/* The threads that run together. A larger block runs in parts. */
 enum { LANES = 256 };
 
 typedef enum {
@@ -55,7 +55,7 @@ typedef struct {
 #define EMULATOR_USER_BASE (UINT64_C(1) << 40)
 
 typedef struct {
-    uint32_t blocks;
+    uint32_t blocks, threads;
     void *const *parameters; /* as for cuLaunchKernel */
     const Buffer *buffers;
     size_t buffer_count;
@@ -70,5 +70,5 @@ void machine_free(Machine *machine);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Machine, machine_free)
 
-/* Fails on an access that is misaligned or out of bounds. */
+/* Fails on an access that is misaligned or out of bounds, a trap, or a loop that seems endless. */
 bool machine_launch(Machine *machine, const Launch *launch, GError **error);

@@ -142,27 +142,53 @@ static uint32_t advance(const Block *block, const uint32_t *restrict condition,
     return earliest;
 }
 
-static bool execute(Machine *machine) {
+/* A lane past the end of a block of threads waits at the exit from the start. */
+static bool run_wave(Machine *machine, Wave *wave, uint32_t lanes) {
+    const uint64_t budget = 1 << 22;
     const Program *program = machine->program;
     uint64_t *costs = machine->launch->costs;
+    uint64_t steps = 0;
+    machine->wave++;
+    for (uint32_t lane = 0; lanes < LANES && lane < LANES; lane++) {
+        wave->active[lane] = lane < lanes ? UINT32_MAX : 0;
+        wave->waiting_at[lane] = BLOCK_EXIT;
+    }
+    wave->active_count = lanes;
+    for (uint32_t at = 0; at != BLOCK_EXIT;) {
+        const Block *block = &g_array_index(program->blocks, Block, at);
+        if (!run_steps(machine, block->first, block->count, wave,
+                       machine->visited[at] != machine->wave))
+            return false;
+        machine->visited[at] = machine->wave;
+        for (int kind = 0; costs && kind < COST_KINDS; kind++)
+            costs[kind] += (uint64_t)block->costs[kind] * wave->active_count;
+        at = advance(block, machine->slots[block->condition], wave);
+        steps += block->count + 1;
+        if (steps > budget)
+            return fail(machine->error,
+                        "it hung: a thread was still in a loop after %" G_GUINT64_FORMAT
+                        " instructions",
+                        budget);
+    }
+    return true;
+}
+
+/* Threads share no memory, so the parts of a block can run apart. A wave ends with all lanes at the
+ * exit, and so active for the next. */
+static bool execute(Machine *machine) {
+    const Program *program = machine->program;
+    const Launch *launch = machine->launch;
     Wave wave = {.active_count = LANES};
     fill(wave.active, UINT32_MAX);
-    if (!run_steps(machine, program->instructions->len, program->prologue->len, &wave, true))
-        return false;
-
-    /* A wave ends with all lanes at the exit, and so active for the next. */
-    for (uint32_t index = 0; index < machine->launch->blocks; index++) {
-        fill(machine->slots[SLOT_BLOCK], index);
-        machine->wave++;
-        for (uint32_t at = 0; at != BLOCK_EXIT;) {
-            const Block *block = &g_array_index(program->blocks, Block, at);
-            if (!run_steps(machine, block->first, block->count, &wave,
-                           machine->visited[at] != machine->wave))
+    for (uint32_t first = 0; first < launch->threads; first += LANES) {
+        for (uint32_t lane = 0; lane < LANES; lane++)
+            ((uint32_t *)machine->slots[SLOT_THREAD])[lane] = first + lane;
+        if (!run_steps(machine, program->instructions->len, program->prologue->len, &wave, true))
+            return false;
+        for (uint32_t index = 0; index < launch->blocks; index++) {
+            fill(machine->slots[SLOT_BLOCK], index);
+            if (!run_wave(machine, &wave, MIN(launch->threads - first, LANES)))
                 return false;
-            machine->visited[at] = machine->wave;
-            for (int kind = 0; costs && kind < COST_KINDS; kind++)
-                costs[kind] += (uint64_t)block->costs[kind] * wave.active_count;
-            at = advance(block, machine->slots[block->condition], &wave);
         }
     }
     return true;

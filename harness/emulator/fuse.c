@@ -67,6 +67,7 @@ static void append_fused(Program *program, GArray *code, const Instruction *sum,
         addend = append_step(program, code, "neg", type, addend);
     g_autofree char *name = g_strconcat("fma", after_stem(sum), NULL);
     Instruction fused = instruction_new(name, sum->result, factor, fusion->factors[1], addend);
+    fused.cost = sum->cost;
     g_array_append_val(code, fused);
 }
 

@@ -21,6 +21,13 @@ static inline u64 joined(u32 low, u32 high) {
     return (u64)high << 32 | low;
 }
 
+static inline u64 reversed(u64 bits) {
+    u64 result = 0;
+    for (u64 i = 0; i < 64; i++)
+        result |= (bits >> i & 1) << (63 - i);
+    return result;
+}
+
 /* prmt: each nibble picks a byte, or with its top bit set, that byte's sign. */
 static inline u32 permute(u64 bytes, u32 selector) {
     u32 result = 0;
@@ -32,6 +39,14 @@ static inline u32 permute(u64 bytes, u32 selector) {
     return result;
 }
 
+/* lop3: the bits of a, b and c index the table. */
+static inline u32 look_up(u32 a, u32 b, u32 c, u32 table) {
+    u32 result = 0;
+    for (u32 i = 0; i < 8; i++)
+        result |= -(table >> i & 1) & (i & 4 ? a : ~a) & (i & 2 ? b : ~b) & (i & 1 ? c : ~c);
+    return result;
+}
+
 /* PTX leaves division by zero unspecified; here it gives all ones. */
 // clang-format off
 #define SIGNED_OR_NOT(X, T, U) \
@@ -39,6 +54,7 @@ static inline u32 permute(u64 bytes, u32 selector) {
     OP2(X, max_##T, INTEGER, T, T, T, MAX(a, b)) \
     OP2(X, div_##T, DIVIDE, U, T, T, b == 0 ? (U)-1 : (T)-1 < 1 && b == (T)-1 ? -(U)a : (U)(a / b)) \
     OP2(X, rem_##T, DIVIDE, U, T, T, b == 0 ? (U)-1 : (T)-1 < 1 && b == (T)-1 ? 0 : (U)(a % b)) \
+    OP3(X, sad_##T, INTEGER, U, T, T, U, (U)MAX(a, b) - (U)MIN(a, b) + c) \
     OP2(X, setp_lt_##T, INTEGER, s32, T, T, PREDICATE(a < b)) \
     OP2(X, setp_le_##T, INTEGER, s32, T, T, PREDICATE(a <= b)) \
     OP2(X, setp_gt_##T, INTEGER, s32, T, T, PREDICATE(a > b)) \
@@ -70,6 +86,9 @@ static inline u32 permute(u64 bytes, u32 selector) {
     OP3(X, bfe_s##N, INTEGER, U, U, u32, u32, extract(a, b & 0xff, c & 0xff, N, true)) \
     OP4(X, bfi_b##N, INTEGER, U, U, U, u32, u32, insert(a, b, c & 0xff, d & 0xff)) \
     OP1(X, clz_b##N, INTEGER, u32, U, a ? __builtin_clzll(a) - (64 - (N)) : (N)) \
+    OP1(X, brev_b##N, INTEGER, U, U, reversed(a) >> (64 - (N))) \
+    OP1(X, bfind_u##N, INTEGER, u32, U, a ? 63 - __builtin_clzll(a) : -1) \
+    OP1(X, bfind_shiftamt_u##N, INTEGER, u32, U, a ? __builtin_clzll(a) - (64 - (N)) : -1) \
     OP1(X, popc_b##N, INTEGER, u32, U, __builtin_popcountll(a)) \
     OP2(X, setp_eq_b##N, INTEGER, s32, U, U, PREDICATE(a == b)) \
     OP2(X, setp_ne_b##N, INTEGER, s32, U, U, PREDICATE(a != b))
@@ -85,6 +104,7 @@ static inline u32 permute(u64 bytes, u32 selector) {
     OP3(X, shf_r_wrap_b32, INTEGER, u32, u32, u32, u32, joined(a, b) >> (u64)(c & 31)) \
     OP3(X, shf_l_clamp_b32, INTEGER, u32, u32, u32, u32, joined(a, b) << (u64)MIN(c, 32) >> 32) \
     OP3(X, shf_r_clamp_b32, INTEGER, u32, u32, u32, u32, joined(a, b) >> (u64)MIN(c, 32)) \
+    OP4(X, lop3_b32, INTEGER, u32, u32, u32, u32, u32, look_up(a, b, c, d)) \
     OP3(X, prmt_b32, INTEGER, u32, u32, u32, u32, permute(joined(a, b), c)) \
     /* Steps that the decoder splits other instructions into. */ \
     OP3(X, carrying_b32, INTEGER, u64, u32, u32, u32, (u64)a + b + (c & 1)) \

@@ -50,8 +50,6 @@ static void place_slots(Machine *machine, unsigned step_count) {
         fill_slot(next, sizes[slot], program_slot(program, slot)->value);
         next += (size_t)sizes[slot] * LANES;
     }
-    for (uint32_t lane = 0; lane < LANES; lane++)
-        ((uint32_t *)machine->slots[SLOT_THREAD])[lane] = lane;
 }
 
 Machine *machine_new(const Program *program) {
@@ -103,6 +101,7 @@ bool machine_launch(Machine *machine, const Launch *launch, GError **error) {
         next += program_align(size);
     }
     fill_slot(machine->slots[SLOT_GRID], 4, launch->blocks);
+    fill_slot(machine->slots[SLOT_THREADS], 4, launch->threads);
     machine->launch = launch;
     machine->error = error;
     return ISA_PICK(executor)->execute(machine);
@@ -131,10 +130,15 @@ bool machine_access(Machine *machine, const Instruction *access, const uint64_t 
                             ? (uint8_t *)&machine->local[local / 4 * LANES + lane] + local % 4
                             : machine_locate(machine, address, access->size, writing);
         bool aligned = (address & (access->alignment - 1)) == 0;
+        if (address == TRAP_ADDRESS)
+            return fail(machine->error, "it trapped, or an assertion failed");
+        if (aligned && !data && machine_locate(machine, address, access->size, false))
+            return fail(machine->error, "forbidden store: the memory is an input, or constant");
         if (!aligned || !data)
-            return fail(machine->error, "%s %s at address %#" G_GINT64_MODIFIER "x",
+            return fail(machine->error, "%s %s by thread %u of block %u",
                         aligned ? "out-of-bounds" : "misaligned", writing ? "store" : "load",
-                        address);
+                        ((const uint32_t *)machine->slots[SLOT_THREAD])[lane],
+                        *(const uint32_t *)machine->slots[SLOT_BLOCK]);
         if (writing) {
             memcpy(data, &values[lane], access->size);
         } else {

@@ -115,3 +115,6 @@ static inline u32 to_f16(f64 value) {
 static inline u32 to_bf16(f64 value) {
     return (u32)minifloat_narrow(value, 8, -126);
 }
+
+#define TRUNCATED_TO(H, value)                                                                     \
+    (to_##H((f64)(value)) - (fabs(from_##H(to_##H((f64)(value)))) > fabs((f64)(value))))

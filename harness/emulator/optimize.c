@@ -37,6 +37,24 @@ static void propagate_copies(Program *program) {
     }
 }
 
+/* An instruction on a pair splits its operands and joins its results. Where the next one splits
+ * them again, it takes the halves themselves, so that a product can fuse with a sum. */
+static void skip_joins(Program *program) {
+    g_autofree Usage *usage = survey(program);
+    FOR_EACH_INSTRUCTION(split, program) {
+        const Instruction *join = usage[split->sources[0]].definition;
+        bool high = is_a(split, "high_b32");
+        if (!(high || is_a(split, "low_b32")) || !is_a(join, "join_b32") ||
+            !is_stable(program, join->result) || !is_stable(program, join->sources[high]))
+            continue;
+        const Instruction *half = usage[join->sources[high]].definition;
+        if (half && half->opcode && g_str_has_suffix(half->opcode->name, "f16") &&
+            !is_a(half, "cvt_") && !is_a(half, "set"))
+            *split = instruction_new("mov_b32", split->result, join->sources[high], SLOT_NONE,
+                                     SLOT_NONE);
+    }
+}
+
 static void remove_dead_code(Program *program) {
     g_autofree Usage *usage = survey(program);
     for (unsigned index = program->instructions->len; index-- > 0;) {
@@ -94,6 +112,8 @@ static void hoist_invariants(Program *program) {
 void program_optimize(Program *program) {
     if (program->instructions->len == 0)
         return;
+    propagate_copies(program);
+    skip_joins(program);
     simplify(program);
     fold_divisions(program);
     rewrite_idioms(program);

@@ -6,12 +6,13 @@
 /* All state spaces share one range of addresses, so cvta is a move. */
 #define PARAMETER_BASE (UINT64_C(1) << 32)
 #define VARIABLE_BASE (UINT64_C(2) << 32)
+#define TRAP_ADDRESS (UINT64_C(4) << 32) /* a trap is a store to it */
 #define LOCAL_BASE (UINT64_C(3) << 32)
 
 /* The index of a register or a constant. */
 typedef uint32_t Slot;
 
-enum { SLOT_NONE, SLOT_THREAD, SLOT_BLOCK, SLOT_GRID, SLOT_FIRST_FREE };
+enum { SLOT_NONE, SLOT_THREAD, SLOT_BLOCK, SLOT_GRID, SLOT_THREADS, SLOT_FIRST_FREE };
 
 typedef struct {
     unsigned size; /* in bytes; registers under 4 leave their upper bits undefined */

@@ -6,6 +6,10 @@ static bool is_word_part(char character) {
     return g_ascii_isalnum(character) || (character && strchr("_$%.", character));
 }
 
+static bool is_directive(const char *text, const char *name) {
+    return strncmp(text, name, strlen(name)) == 0 && g_ascii_isspace(text[strlen(name)]);
+}
+
 static const char *past(const char *text, const char *closer) {
     const char *found = strstr(text, closer);
     return found ? found + strlen(closer) : text + strlen(text);
@@ -19,15 +23,17 @@ GPtrArray *ptx_tokens(const char *text, GError **error) {
     GPtrArray *tokens = g_ptr_array_new_with_free_func(g_free);
     for (const char *at = text; *at;) {
         const char *end = at + 1;
-        if (at[0] == '/' && at[1] == '/') {
+        /* These two directives end with their line, and only serve debuggers. */
+        if ((at[0] == '/' && at[1] == '/') || is_directive(at, ".loc") ||
+            is_directive(at, ".file")) {
             end = strchrnul(at, '\n');
         } else if (at[0] == '/' && at[1] == '*') {
             end = past(at + 2, "*/");
         } else if (!g_ascii_isspace(*at)) {
             if (*at == '"')
                 end = past(end, "\"");
-            while (is_word_part(*at) && is_word_part(*end))
-                end++;
+            while (is_word_part(*at) && (is_word_part(*end) || (end[0] == ':' && end[1] == ':')))
+                end += *end == ':' ? 2 : 1;
             g_ptr_array_add(tokens, g_strndup(at, (size_t)(end - at)));
         }
         at = end;
@@ -73,6 +79,8 @@ PtxType ptx_type(const char *word) {
     static const char *const widths[] = {"8", "16", "32", "64"};
     if (g_str_equal(word, "pred"))
         return (PtxType){'p', 4, false};
+    if (g_str_equal(word, "f16x2") || g_str_equal(word, "bf16x2"))
+        return (PtxType){'b', 4, false};
     if (g_str_equal(word, "bf16"))
         return (PtxType){'f', 2, true};
     for (unsigned i = 0; *word && strchr("busf", *word) && i < G_N_ELEMENTS(widths); i++)

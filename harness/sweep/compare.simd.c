@@ -61,6 +61,10 @@ static Summary summarize(Comparison *comparison) {
         absolute =
             raised(absolute, error_absolute(error_rounded(bound), truth->ulp[i]), lane.finite);
         double error = lesser(fabs(lane.distance - truth->cell[i]), ERROR_CEILING);
+        /* A result in the binade below is half a unit away, and the value may be just beyond. */
+        bool beyond = (error == fabs(lane.distance)) & (fabs(error - 1) == 0.5) &
+                      (-copysign(1, lane.distance) * truth->offset[i] > truth->slack[i]);
+        error += beyond ? ERROR_RESOLUTION / 4 : 0;
         comparison->errors[i] = error = lane.finite ? error : 0;
         max_error = raised(max_error, error, true);
         misrounded += double_bits(comparison->got[i]) != double_bits(truth->want[i]);

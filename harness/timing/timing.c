@@ -114,6 +114,8 @@ json_t *timing_measure(const Timer *timer, bool in_full, GError **error) {
     Samples loop;
     g_autoptr(json_t) streaming =
         time_streaming(timer, (Workload){LAYOUT_CONTIGUOUS, timer->stream_elements}, error);
+    if (streaming && timer->compute_elements == 0)
+        return json_pack("{sO sn}", "streaming", streaming, "compute");
     if (!streaming ||
         !sample(timer, (Workload){LAYOUT_COMPUTE, timer->compute_elements}, &loop, error))
         return NULL;

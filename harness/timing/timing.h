@@ -33,10 +33,10 @@ typedef struct {
     void *context;
     size_t element_size;
     int arity;
-    size_t stream_elements; /* in each buffer, which is well past the last cache */
-    size_t compute_elements;
-    size_t slice;          /* one repeat covers at most this many of a workload's elements */
-    double sample_seconds; /* the least that one sample should take */
+    size_t stream_elements;  /* in each buffer, which is well past the last cache */
+    size_t compute_elements; /* 0 if there is no compute-bound form */
+    size_t slice;            /* one repeat covers at most this many of a workload's elements */
+    double sample_seconds;   /* the least that one sample should take */
     double warm_up_seconds;
     double limit_seconds;           /* after which to stop, stable or not */
     void (*progress)(double share); /* called for each workload; may be null */

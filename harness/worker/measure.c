@@ -1,5 +1,6 @@
 #include "harness/worker/measure.h"
 
+#include "harness/catalog/settings.h"
 #include "harness/sweep/integers.h"
 #include "harness/sweep/landmarks.h"
 #include "harness/sweep/sweep.h"
@@ -10,6 +11,7 @@ typedef struct {
     Kernel kernels[VARIANT_COUNT];
     size_t swept_as[VARIANT_COUNT];
     size_t count;
+    json_t *skipped;
 } Measurement;
 
 static void report_progress(const Measurement *measurement, double share) {
@@ -25,44 +27,61 @@ static bool load_kernels(Measurement *measurement, GError **error) {
     Sweep *sweep = &measurement->sweep;
     for (size_t i = 0; i < MIN(json_array_size(names), VARIANT_COUNT); i++) {
         const Variant *variant = variant_find(json_string_value(json_array_get(names, i)), error);
-        Kernel *kernel = &measurement->kernels[measurement->count++];
-        if (!variant || !kernel_load(kernel, sweep->op, variant, &target, error))
+        if (!variant)
             return false;
+        Kernel *kernel = &measurement->kernels[measurement->count++];
+        g_autoptr(GError) problem = NULL;
+        if (!kernel_load(kernel, sweep->op, variant, &target, &problem)) {
+            if (!g_error_matches(problem, ERROR_DOMAIN, ERROR_INAPPLICABLE))
+                return fail(error, "%s", problem->message);
+            json_array_append_new(measurement->skipped,
+                                  json_pack("{ss ss ss so}", "op", sweep->op->name, "dtype",
+                                            sweep->op->format->name, "variant", variant->name,
+                                            "reason", json_from_bytes(problem->message)));
+            kernel_unload(&measurement->kernels[--measurement->count], NULL);
+            continue;
+        }
         size_t same = 0;
         while (same < sweep->kernel_count &&
                !g_str_equal(sweep->kernels[same]->identity, kernel->identity))
             same++;
         if (same == sweep->kernel_count)
             sweep->kernels[sweep->kernel_count++] = kernel;
-        measurement->swept_as[i] = same;
+        measurement->swept_as[measurement->count - 1] = same;
         report_progress(measurement, 0);
     }
     return true;
 }
 
-static json_t *describe(const Kernel *kernel, const Kernel *swept) {
+static json_t *describe(const Kernel *kernel, const Kernel *swept, const char *arch) {
     const Op *op = kernel->op;
-    json_t *flags = json_array();
-    for (const char *const *flag = kernel->variant->flags; *flag; flag++)
-        json_array_append_new(flags, json_string(*flag));
+    g_auto(GStrv) flags = op_flags_as_typed(op, kernel->variant);
+    const char *key = op_source_key(op, kernel->variant);
+    bool foreign = g_str_equal(key, "source");
     json_t *parameters = json_object();
     for (size_t i = 0; i < op->parameter_count; i++)
         json_object_set_new(parameters, op->parameters[i].name,
                             json_string(format_hex(op->parameters[i].value).text));
     // clang-format off
-    return json_pack("{ss ss ss ss ss? ss? ss ss so so s[ss]}",
+    return json_pack("{ss ss ss ss ss? ss? ss ss ss* ss* sO* so ss? ss? sb so s[ss] sO}",
         "op", op->name, "dtype", op->format->name, "variant", kernel->variant->name,
         "evidence", kernel->evidence, "estimated_because", kernel->doubt,
         "same_as", kernel == swept ? NULL : swept->variant->name,
         "math", op_text(op, "math"),
-        "source", json_text(op->stanza, op_source_key(op, kernel->variant)),
-        "flags", flags, "params", parameters,
-        "typical", format_spell(op->format, op->typical_low).text, format_spell(op->format, op->typical_high).text);
+        "source", json_text(op->stanza, key),
+        "kernel", foreign ? op_text(op, "kernel") : NULL, "args", foreign ? op_text(op, "args") : NULL,
+        "include", settings_get(op->stanza, "include"), "flags", json_from_strings(flags),
+        "compiler", kernel->compiler, "arch", kernel->variant->on_host || !kernel->compiler ? NULL : arch,
+        "native", op_is_native(op, kernel->variant), "params", parameters,
+        "typical", format_spell(op->format, op->typical_low).text, format_spell(op->format, op->typical_high).text,
+        "warnings", kernel->warnings);
     // clang-format on
 }
 
 static json_t *measure_kernels(Measurement *measurement, GError **error) {
     const Sweep *sweep = &measurement->sweep;
+    if (sweep->kernel_count == 0)
+        return json_array();
     g_autoptr(json_t) measured =
         (format_is_float(sweep->op->format) ? sweep_run : integers_sweep)(sweep, error);
     if (!measured)
@@ -79,19 +98,24 @@ static json_t *measure_kernels(Measurement *measurement, GError **error) {
     json_t *rows = json_array();
     for (size_t i = 0; i < measurement->count; i++) {
         size_t swept = measurement->swept_as[i];
-        json_t *row = describe(&measurement->kernels[i], sweep->kernels[swept]);
+        json_t *row = describe(&measurement->kernels[i], sweep->kernels[swept],
+                               json_text(measurement->job, "arch"));
         json_object_update(row, json_array_get(measured, swept));
         json_array_append_new(rows, row);
     }
     return rows;
 }
 
+Op *job_op(const json_t *job, GError **error) {
+    const Format *format = format_find(json_text(job, "dtype"), error);
+    return format ? op_new(json_object_get(job, "stanza"), format,
+                           json_object_get(json_object_get(job, "selection"), "params"), error)
+                  : NULL;
+}
+
 json_t *measure_job(const json_t *job, void (*progress)(double share), GError **error) {
     const json_t *selection = json_object_get(job, "selection");
-    const Format *format = format_find(json_text(job, "dtype"), error);
-    g_autoptr(Op) op = format ? op_new(json_object_get(job, "stanza"), format,
-                                       json_object_get(selection, "params"), error)
-                              : NULL;
+    g_autoptr(Op) op = job_op(job, error);
     g_auto(Plan) plan = {0};
     if (!op || !plan_init(&plan, op, selection, error))
         return NULL;
@@ -100,7 +124,9 @@ json_t *measure_job(const json_t *job, void (*progress)(double share), GError **
         plan_add_landmarks(&plan, landmarks);
     }
 
+    g_autoptr(json_t) skipped = json_array();
     Measurement measurement = {.job = job,
+                               .skipped = skipped,
                                .sweep = {.op = op,
                                          .plan = &plan,
                                          .threads = (int)json_number(job, "threads"),
@@ -110,5 +136,5 @@ json_t *measure_job(const json_t *job, void (*progress)(double share), GError **
     bool clean = true;
     for (size_t i = 0; i < measurement.count; i++)
         clean &= kernel_unload(&measurement.kernels[i], error);
-    return clean ? g_steal_pointer(&rows) : NULL;
+    return clean && rows ? json_pack("{sO sO}", "results", rows, "skipped", skipped) : NULL;
 }

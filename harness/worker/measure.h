@@ -7,8 +7,10 @@
  *   threads, timing, full_timing */
 #pragma once
 
-#include "base/error.h"
-#include "base/json.h"
+#include "harness/catalog/op.h"
 
-/* Gives a row for each variant, or NULL. `progress` is as in Sweep. */
+Op *job_op(const json_t *job, GError **error);
+
+/* Gives the job's part of a results document, or NULL: "results" has a row for each variant that
+ * "skipped" does not. `progress` is as in Sweep. */
 json_t *measure_job(const json_t *job, void (*progress)(double share), GError **error);

@@ -53,7 +53,7 @@ static bool listen_to(int answers, const Watch *watch, json_t **answer) {
     return false;
 }
 
-static bool run_worker(const json_t *job, const Watch *watch, json_t *rows, GError **error) {
+static bool run_worker(const json_t *job, const Watch *watch, json_t *document, GError **error) {
     GPid child = 0;
     int answers = -1;
     if (!spawn(job, &child, &answers, error))
@@ -72,28 +72,29 @@ static bool run_worker(const json_t *job, const Watch *watch, json_t *rows, GErr
         return fail(error, "%s", json_text(answer, "error"));
     if (WIFSIGNALED(status))
         return fail(error, "it crashed: %s", g_strsignal(WTERMSIG(status)));
-    if (!json_object_get(answer, "rows") || WEXITSTATUS(status) != 0)
+    if (!json_object_get(answer, "results") || WEXITSTATUS(status) != 0)
         return fail(error, "it ended the process, with status %d", WEXITSTATUS(status));
-    json_array_extend(rows, json_object_get(answer, "rows"));
+    json_array_extend(json_object_get(document, "results"), json_object_get(answer, "results"));
+    json_array_extend(json_object_get(document, "skipped"), json_object_get(answer, "skipped"));
     return true;
 }
 
-void supervise(const json_t *job, const Watch *watch, json_t *rows, json_t *failures) {
+void supervise(const json_t *job, const Watch *watch, json_t *document) {
     g_autoptr(GError) error = NULL;
-    if (run_worker(job, watch, rows, &error))
+    if (run_worker(job, watch, document, &error))
         return;
     const json_t *names = json_object_get(job, "variants");
     if (json_array_size(names) == 1) {
-        json_array_append_new(failures, json_pack("{ss ss sO so}", "op",
-                                                  json_text(json_object_get(job, "stanza"), "name"),
-                                                  "dtype", json_text(job, "dtype"), "variant",
-                                                  json_array_get(names, 0), "error",
-                                                  json_from_bytes(error->message)));
+        json_array_append_new(
+            json_object_get(document, "failures"),
+            json_pack("{ss ss sO so}", "op", json_text(json_object_get(job, "stanza"), "name"),
+                      "dtype", json_text(job, "dtype"), "variant", json_array_get(names, 0),
+                      "error", json_from_bytes(error->message)));
         return;
     }
     for (size_t i = 0; i < json_array_size(names); i++) {
         g_autoptr(json_t) alone = json_deep_copy(job);
         json_object_set_new(alone, "variants", json_pack("[O]", json_array_get(names, i)));
-        supervise(alone, watch, rows, failures);
+        supervise(alone, watch, document);
     }
 }

@@ -40,8 +40,8 @@ bool worker_serve(GError **error) {
         return fail(error, "`worker` is for ulpscope's own use");
 
     g_autoptr(GError) failure = NULL;
-    json_t *rows = measure_job(job, send_progress, &failure);
-    return send_message(rows ? json_pack("{so}", "rows", rows)
+    json_t *part = measure_job(job, send_progress, &failure);
+    return send_message(part ? part
                              : json_pack("{so}", "error", json_from_bytes(failure->message))) ||
            fail(error, "cannot answer: %s", g_strerror(errno));
 }

@@ -3,7 +3,7 @@
  *
  * The child is this program, run as `ulpscope worker`. It reads a job (see measure.h) from standard
  * input and answers in lines of JSON: {"progress": share} now and then, as a sign of life, and at
- * the end {"rows": [...]} or {"error": message}. */
+ * the end what measure_job gives, or {"error": message}. */
 #pragma once
 
 #include "base/error.h"
@@ -18,6 +18,6 @@ typedef struct {
     void *context;
 } Watch;
 
-/* Runs a job, and appends to `rows` and `failures`. If it fails, each variant is run again alone,
+/* Runs a job, and appends to the results document. If it fails, each variant is run again alone,
  * which names the culprits and keeps the others. */
-void supervise(const json_t *job, const Watch *watch, json_t *rows, json_t *failures);
+void supervise(const json_t *job, const Watch *watch, json_t *document);

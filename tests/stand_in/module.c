@@ -1,4 +1,4 @@
-/* The stand-in's modules. It takes only cubins, and runs the PTX that lies beside each in the
+/* The stand-in's modules. For a cubin it runs the PTX that lies beside it in the
  * cache. */
 #include "harness/compile/cache.h"
 #include "tests/stand_in/stand_in.h"
@@ -36,9 +36,10 @@ static void function_free(void *pointer) {
 
 CUresult cuModuleLoadData(CUmodule *module, const void *image) {
     ENTER(cuModuleLoadData, true);
-    REQUIRE(memcmp(image, ELFMAG, SELFMAG) == 0 &&
-            ((const Elf64_Ehdr *)image)->e_machine == EM_CUDA);
-    GBytes *ptx = find_ptx(image);
+    /* PTX from this toolkit could be too new for a driver. The user's own is taken. */
+    bool cubin = memcmp(image, ELFMAG, SELFMAG) == 0;
+    REQUIRE(cubin ? ((const Elf64_Ehdr *)image)->e_machine == EM_CUDA : !strstr(image, "ulpscope"));
+    GBytes *ptx = cubin ? find_ptx(image) : g_bytes_new(image, strlen(image) + 1);
     REQUIRE(ptx);
     const char *target = strstr(g_bytes_get_data(ptx, NULL), ".target sm_");
     int arch = (int)g_ascii_strtoll(target + strlen(".target sm_"), NULL, 10);

@@ -13,7 +13,7 @@ struct CUevent_st {
 typedef struct {
     CUevent event;
     CUfunction function;
-    uint32_t blocks;
+    uint32_t blocks, threads;
     void *parameters[MAX_PARAMETERS];
     const Buffer *target, *source;
     void *to;
@@ -50,9 +50,11 @@ static double launch(Work *work) {
     g_autoptr(GArray) buffers = g_array_new(FALSE, FALSE, sizeof(Buffer));
     for (guint i = 0; i < objects(DEVICE_MEMORY)->len; i++)
         g_array_append_vals(buffers, objects(DEVICE_MEMORY)->pdata[i], 1);
-    *(uint64_t *)work->parameters[2] -= (uint64_t)setting("STAND_IN_SHORT", 0);
+    if (setting("STAND_IN_SHORT", 0))
+        *(uint64_t *)work->parameters[2] -= (uint64_t)setting("STAND_IN_SHORT", 0);
     uint64_t costs[COST_KINDS] = {0};
-    Launch launch = {work->blocks, work->parameters, (Buffer *)buffers->data, buffers->len, costs};
+    Launch launch = {work->blocks, work->threads, work->parameters, (Buffer *)buffers->data,
+                     buffers->len, costs};
     g_autoptr(GError) error = NULL;
     if (!machine_launch(work->function->machine, &launch, &error))
         misuse("a kernel", error->message);
@@ -164,14 +166,18 @@ CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsi
                         void **extra) {
     ENTER(cuLaunchKernel, true);
     REQUIRE(gridDimX > 0 && gridDimX <= INT32_MAX && gridDimY == 1 && gridDimZ == 1);
-    REQUIRE(blockDimX == LANES && blockDimY == 1 && blockDimZ == 1 && sharedMemBytes == 0);
+    REQUIRE(blockDimX > 0 && blockDimX <= 1024 && blockDimY == 1 && blockDimZ == 1 &&
+            sharedMemBytes == 0);
     REQUIRE(kernelParams && !extra && program_parameter_size(f->program, MAX_PARAMETERS) == 0);
     /* The driver copies the parameters during the call. */
-    Work work = {.function = f, .blocks = gridDimX};
+    Work work = {.function = f, .blocks = gridDimX, .threads = blockDimX};
     for (size_t i = 0; program_parameter_size(f->program, i) > 0; i++)
         work.parameters[i] = g_memdup2(kernelParams[i], program_parameter_size(f->program, i));
-    work.source = find_memory(DEVICE_MEMORY, *(uint64_t *)kernelParams[0], 1);
-    work.target = find_memory(DEVICE_MEMORY, *(uint64_t *)kernelParams[1], 1);
+    for (size_t i = 0; !work.target && program_parameter_size(f->program, i) > 0; i++)
+        if (program_parameter_size(f->program, i) == 8 &&
+            *(uint64_t *)kernelParams[i] >= EMULATOR_USER_BASE)
+            *(work.source ? &work.target : &work.source) =
+                find_memory(DEVICE_MEMORY, *(uint64_t *)kernelParams[i], 1);
     return enqueue(hStream, work);
 }
 

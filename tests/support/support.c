@@ -53,11 +53,11 @@ json_t *parse_json(const char *pattern, ...) {
 
 json_t *find_stanza(const char *name_or_text) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(json_t) catalog = catalog_load(NULL, &error);
+    g_autoptr(json_t) catalog = catalog_load(NULL, NULL, &error);
     g_autoptr(json_t) stanzas =
         *name_or_text == '['
             ? stanzas_parse("test.ini", name_or_text, &error)
-            : catalog_select(catalog, (char *[]){(char *)name_or_text, NULL}, &error);
+            : catalog_select(catalog, (char *[]){(char *)name_or_text, NULL}, NULL, &error);
     assert_no_error(error);
     return json_incref(json_array_get(stanzas, 0));
 }
@@ -71,9 +71,9 @@ json_t *measure(const char *name_or_text, const char *variant, const char *selec
         json_object_set_new(job, "dtype", json_string(dtype));
     json_object_set_new(job, "stanza", find_stanza(name_or_text));
     g_autoptr(GError) error = NULL;
-    g_autoptr(json_t) rows = measure_job(job, NULL, &error);
+    g_autoptr(json_t) part = measure_job(job, NULL, &error);
     assert_no_error(error);
-    return json_incref(json_array_get(rows, 0));
+    return json_incref(at(part, "results.0"));
 }
 
 Outcome shell(const char *pattern, ...) {

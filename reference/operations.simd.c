@@ -1,4 +1,4 @@
-#include "reference/screen.h"
+#include "reference/operations.h"
 
 #include <float.h>
 #include <sleef.h>
@@ -65,7 +65,10 @@ static inline Ball truth_value(bool value, bool known) {
 /* A ball whose head compares with zero as a compares with b. Plain values may be infinite. */
 static inline Ball order(Ball a, Ball b) {
     Ball plain = {a.head == b.head ? 0 : a.head - b.head, 0, 0};
-    return ball_choose(ball_reach(a) + ball_reach(b) == 0, plain, ball_subtract(a, b));
+    double reach = ball_reach(a) + ball_reach(b);
+    bool infinite = (fabs(a.head) > DBL_MAX) | (fabs(b.head) > DBL_MAX);
+    return ball_choose((reach == 0) | (infinite & (reach < BALL_UNKNOWN)), plain,
+                       ball_subtract(a, b));
 }
 
 #define COMPARE(relation) truth_value(order(A, B).head relation 0, ball_has_sign(order(A, B)))
@@ -75,6 +78,7 @@ static inline Ball absolute(Ball a) {
 }
 
 LANEWISE(choose, only_if(ball_has_sign(A), ball_choose(A.head != 0, B, C)))
+LANEWISE(either, ball_choose(ball_has_sign(A) & (A.head != 0) & (B.radius < BALL_UNKNOWN), B, C))
 LANEWISE(less, COMPARE(<))
 LANEWISE(less_equal, COMPARE(<=))
 LANEWISE(equal, COMPARE(==))
@@ -86,6 +90,7 @@ LANEWISE(divide, ball_divide(A, B))
 LANEWISE(negate, ball_negate(A))
 LANEWISE(magnitude, absolute(A))
 LANEWISE(relu, only_if(ball_has_sign(A), ball_choose(A.head <= 0, (Ball){0, 0, 0}, A)))
+LANEWISE(around, ((Ball){0, 0, (fabs(A.head) + ball_reach(A)) * (1 + 0x1p-40)}))
 LANEWISE(is_nan, truth_value(A.head != A.head, A.radius < BALL_UNKNOWN))
 
 /* Near zero, f(x) = anchor + rest(x), where the anchor is 1 or x and the rest is a Taylor series.
@@ -267,10 +272,8 @@ MONOTONIC_WITH_SERIES(atanh)
 MONOTONIC_WITH_SERIES(expm1)
 MONOTONIC_WITH_SERIES(log1p)
 MONOTONIC(screen_cbrt, SLEEF(cbrt), LIBRARY_ERROR)
-MONOTONIC(screen_exp2, SLEEF(exp2), LIBRARY_ERROR)
-MONOTONIC(screen_exp10, SLEEF(exp10), LIBRARY_ERROR)
-MONOTONIC(screen_log2, SLEEF(log2), LIBRARY_ERROR)
-MONOTONIC(screen_log10, SLEEF(log10), LIBRARY_ERROR)
+MONOTONIC(general_exp2, SLEEF(exp2), LIBRARY_ERROR)
+MONOTONIC(general_exp10, SLEEF(exp10), LIBRARY_ERROR)
 MONOTONIC(screen_acos, SLEEF(acos), LIBRARY_ERROR)
 MONOTONIC(screen_acosh, SLEEF(acosh), LIBRARY_ERROR)
 MONOTONIC(general_erf, SLEEF(erf), LIBRARY_ERROR)
@@ -299,21 +302,47 @@ static void offset_from(double constant, double factor, ScreenLoop function, dou
     }
 }
 
+/* Near zero the series is many times faster than the library. */
+SCREEN_LOOP(central_erf) {
+    static const Series series = {true, {0, 0, -1. / 3, 0, 1. / 10, 0, -1. / 42}};
+    static const Ball two_over_root_pi = {0x1.20dd750429b6dp+0, 0x1.1ae3a914fed8p-56, 0x1p-104};
+    size_t small = 0;
+    for (size_t i = 0; i < count; i++)
+        small += in_series(ball_load(a, i));
+    if (small < count)
+        general_erf(result, a, a, a, count);
+    for (size_t i = 0; small == count && i < count; i++)
+        ball_store(result, i, ball_multiply(sum_series(series, ball_load(a, i)), two_over_root_pi));
+}
+
+/* erfc of this is below 2^-995. The library is slow to say so. */
+#define ERFC_LIMIT 26.25
+
+SCREEN_LOOP(tail_erfc) {
+    size_t vanished = 0;
+    for (size_t i = 0; i < count; i++)
+        vanished += a->head[i] - ball_reach(ball_load(a, i)) > ERFC_LIMIT;
+    if (vanished < count)
+        general_erfc(result, a, a, a, count);
+    for (size_t i = 0; vanished == count && i < count; i++)
+        ball_store(result, i, (Ball){0, 0, 0x1p-990});
+}
+
 SCREEN_LOOP(screen_erf) {
     double sign = copysign(1, a->head[0]);
     if (all_between(a, count, sign < 0 ? -DBL_MAX : 1, sign < 0 ? -1 : DBL_MAX))
-        offset_from(sign, -sign, general_erfc, sign, result, a, count);
+        offset_from(sign, -sign, tail_erfc, sign, result, a, count);
     else
-        general_erf(result, a, a, a, count);
+        central_erf(result, a, a, a, count);
 }
 
 SCREEN_LOOP(screen_erfc) {
     if (all_between(a, count, -0.25, 0.25))
-        offset_from(1, -1, general_erf, 1, result, a, count);
+        offset_from(1, -1, central_erf, 1, result, a, count);
     else if (all_between(a, count, -DBL_MAX, 0))
-        offset_from(2, -1, general_erfc, -1, result, a, count);
+        offset_from(2, -1, tail_erfc, -1, result, a, count);
     else
-        general_erfc(result, a, a, a, count);
+        tail_erfc(result, a, a, a, count);
 }
 
 /* For plain operands whose squares and quotients stay well within double's range. */
@@ -359,6 +388,41 @@ SCREEN_LOOP(logarithm) {
         ball_store(result, i, only_if(reach < MAX_REACH, ball_make(y, x.tail * inverse, radius)));
     }
 }
+
+static const Ball log_of_2 = {0x1.62e42fefa39efp-1, 0x1.abc9e3b39803fp-56, 0x1p-104};
+static const Ball log_of_10 = {0x1.26bb1bbb55516p+1, -0x1.f48ad494ea3e9p-53, 0x1p-104};
+
+/* Other bases go through e where that keeps the distance of an argument or a result from 1. */
+static void logarithm_to(Ball log_of_base, BallBlock *restrict result, const BallBlock *a,
+                         size_t count) {
+    Ball factor = ball_divide((Ball){1, 0, 0}, log_of_base);
+    logarithm(result, a, a, a, count);
+    for (size_t i = 0; i < count; i++)
+        ball_store(result, i, ball_multiply(ball_load(result, i), factor));
+}
+
+static void power_of(Ball log_of_base, ScreenLoop general, BallBlock *restrict result,
+                     const BallBlock *a, size_t count) {
+    if (!all_between(a, count, -SERIES_LIMIT, SERIES_LIMIT)) {
+        general(result, a, a, a, count);
+        return;
+    }
+    BallBlock argument = {0};
+    for (size_t i = 0; i < count; i++)
+        ball_store(&argument, i, ball_multiply(ball_load(a, i), log_of_base));
+    exponential(result, &argument, &argument, &argument, count);
+}
+
+#define WITH_BASE(base)                                                                            \
+    SCREEN_LOOP(screen_log##base) {                                                                \
+        logarithm_to(log_of_##base, result, a, count);                                             \
+    }                                                                                              \
+    SCREEN_LOOP(screen_exp##base) {                                                                \
+        power_of(log_of_##base, general_exp##base, result, a, count);                              \
+    }
+
+WITH_BASE(2)
+WITH_BASE(10)
 
 /* sqrt(y^2 + d) = y + d/2y, to within y (d/y^2)^2. */
 static inline Ball root(Ball x) {
@@ -439,46 +503,99 @@ SCREEN_LOOP(power) {
         result->radius[i] = a->radius[i] < BALL_UNKNOWN ? result->radius[i] : BALL_UNKNOWN;
 }
 
+static void count_truths(const BallBlock *conditions, size_t count, size_t *yes, size_t *no) {
+    size_t known = 0;
+    size_t held = 0;
+    for (size_t i = 0; i < count; i++) {
+        known += ball_has_sign(ball_load(conditions, i));
+        held += ball_has_sign(ball_load(conditions, i)) & (conditions->head[i] != 0);
+    }
+    *yes = held;
+    *no = known - held;
+}
+
+static size_t count_unknown(const BallBlock *balls, size_t count) {
+    size_t known = 0;
+    for (size_t i = 0; i < count; i++)
+        known += balls->radius[i] < BALL_UNKNOWN;
+    return count - known;
+}
+
+/* The leading coefficient stays a ball, so that a value which hugs it keeps its side. A series says
+ * nothing of x = 0 itself. */
+static void sum_truncation(BallBlock *restrict result, const Truncation *series, const double *x,
+                           size_t count) {
+    double t[BLOCK];
+    double rest[BLOCK];
+    for (size_t i = 0; i < count; i++) {
+        t[i] = series->far ? 1 / fabs(x[i]) : fabs(x[i]);
+        rest[i] = 0;
+    }
+    for (int term = series->count - 1; term >= 0; term--)
+        for (size_t i = 0; i < count; i++)
+            rest[i] = (rest[i] + series->polynomial[term]) * t[i];
+    for (size_t i = 0; i < count; i++)
+        ball_store(result, i,
+                   only_if(x[i] != 0, ball_add(series->lead, (Ball){rest[i], 0, series->radius})));
+    if (series->order == 0)
+        return;
+    BallBlock base;
+    BallBlock factor;
+    for (size_t i = 0; i < count; i++)
+        ball_store(&base, i, (Ball){fabs(x[i]), 0, 0});
+    for (size_t i = 0; series->order % 2 && i < count; i++)
+        ball_store(&base, i, root(ball_load(&base, i)));
+    integer_power(&factor, &base,
+                  series->order / (series->order % 2 ? 1 : 2) * (series->far ? -1 : 1), count);
+    for (size_t i = 0; i < count; i++)
+        ball_store(result, i, ball_multiply(ball_load(result, i), ball_load(&factor, i)));
+}
+
 const ScreenLoops ISA_NAME(screen_loops) = {{
-    [OPERATION_SELECT] = choose,
-    [OPERATION_LESS] = less,
-    [OPERATION_LESS_EQUAL] = less_equal,
-    [OPERATION_EQUAL] = equal,
-    [OPERATION_NOT_EQUAL] = not_equal,
-    [OPERATION_ADD] = add,
-    [OPERATION_SUBTRACT] = subtract,
-    [OPERATION_MULTIPLY] = multiply,
-    [OPERATION_DIVIDE] = divide,
-    [OPERATION_POWER] = power,
-    [OPERATION_NEGATE] = negate,
-    [OPERATION_ABS] = magnitude,
-    [OPERATION_RELU] = relu,
-    [OPERATION_ISNAN] = is_nan,
-    [OPERATION_SQRT] = square_root,
-    [OPERATION_EXP] = exponential,
-    [OPERATION_LOG] = logarithm,
-    [OPERATION_CBRT] = screen_cbrt,
-    [OPERATION_EXP2] = screen_exp2,
-    [OPERATION_EXP10] = screen_exp10,
-    [OPERATION_EXPM1] = screen_expm1,
-    [OPERATION_LOG2] = screen_log2,
-    [OPERATION_LOG10] = screen_log10,
-    [OPERATION_LOG1P] = screen_log1p,
-    [OPERATION_TAN] = screen_tan,
-    [OPERATION_ASIN] = screen_asin,
-    [OPERATION_ACOS] = screen_acos,
-    [OPERATION_ATAN] = screen_atan,
-    [OPERATION_SINH] = screen_sinh,
-    [OPERATION_COSH] = screen_cosh,
-    [OPERATION_ASINH] = screen_asinh,
-    [OPERATION_ACOSH] = screen_acosh,
-    [OPERATION_ATANH] = screen_atanh,
-    [OPERATION_ERF] = screen_erf,
-    [OPERATION_ERFC] = screen_erfc,
-    [OPERATION_SIN] = screen_sin,
-    [OPERATION_COS] = screen_cos,
-    [OPERATION_TANH] = screen_tanh,
-    [OPERATION_ATAN2] = screen_atan2,
-    [OPERATION_HYPOT] = screen_hypot,
-    [OPERATION_FMOD] = screen_fmod,
-}};
+                                                [OPERATION_SELECT] = choose,
+                                                [OPERATION_EITHER] = either,
+                                                [OPERATION_LESS] = less,
+                                                [OPERATION_LESS_EQUAL] = less_equal,
+                                                [OPERATION_EQUAL] = equal,
+                                                [OPERATION_NOT_EQUAL] = not_equal,
+                                                [OPERATION_ADD] = add,
+                                                [OPERATION_SUBTRACT] = subtract,
+                                                [OPERATION_MULTIPLY] = multiply,
+                                                [OPERATION_DIVIDE] = divide,
+                                                [OPERATION_POWER] = power,
+                                                [OPERATION_NEGATE] = negate,
+                                                [OPERATION_ABS] = magnitude,
+                                                [OPERATION_RELU] = relu,
+                                                [OPERATION_ISNAN] = is_nan,
+                                                [OPERATION_AROUND] = around,
+                                                [OPERATION_SQRT] = square_root,
+                                                [OPERATION_EXP] = exponential,
+                                                [OPERATION_LOG] = logarithm,
+                                                [OPERATION_CBRT] = screen_cbrt,
+                                                [OPERATION_EXP2] = screen_exp2,
+                                                [OPERATION_EXP10] = screen_exp10,
+                                                [OPERATION_EXPM1] = screen_expm1,
+                                                [OPERATION_LOG2] = screen_log2,
+                                                [OPERATION_LOG10] = screen_log10,
+                                                [OPERATION_LOG1P] = screen_log1p,
+                                                [OPERATION_TAN] = screen_tan,
+                                                [OPERATION_ASIN] = screen_asin,
+                                                [OPERATION_ACOS] = screen_acos,
+                                                [OPERATION_ATAN] = screen_atan,
+                                                [OPERATION_SINH] = screen_sinh,
+                                                [OPERATION_COSH] = screen_cosh,
+                                                [OPERATION_ASINH] = screen_asinh,
+                                                [OPERATION_ACOSH] = screen_acosh,
+                                                [OPERATION_ATANH] = screen_atanh,
+                                                [OPERATION_ERF] = screen_erf,
+                                                [OPERATION_ERFC] = screen_erfc,
+                                                [OPERATION_SIN] = screen_sin,
+                                                [OPERATION_COS] = screen_cos,
+                                                [OPERATION_TANH] = screen_tanh,
+                                                [OPERATION_ATAN2] = screen_atan2,
+                                                [OPERATION_HYPOT] = screen_hypot,
+                                                [OPERATION_FMOD] = screen_fmod,
+                                            },
+                                            count_truths,
+                                            count_unknown,
+                                            sum_truncation};

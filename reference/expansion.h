@@ -1,0 +1,29 @@
+/* Power series of a formula's nodes at zero and at infinity, with proven remainders.
+ *
+ * Nearly all floats are tiny or huge, so that is where a formula such as (1 - cos(x)) / x^2 cancels
+ * in bulk. Its series does not: the leading terms cancel once, in MPFR, and not at every input. */
+#pragma once
+
+#include "reference/ball.h"
+#include "reference/formula.h"
+
+enum { EXPANSION_TERMS = 20 };
+
+/* Where a series holds: for x of one sign, and for t below `reach`. */
+typedef struct {
+    bool negative;
+    bool far; /* t is 1/|x|, and not |x| */
+    double reach;
+} Zone;
+
+/* The value is t^(order/2) times the sum of coefficient i times t^i. The last coefficient is the
+ * remainder, and depends on t within its ball. */
+typedef struct {
+    int order;
+    int count; /* 0 if the node has no series, or needs none */
+    Ball coefficients[EXPANSION_TERMS];
+} Expansion;
+
+/* Gives an expansion of up to `terms` for each node of a formula in x alone, or NULL if none of the
+ * nodes cancels in the zone. */
+Expansion *expansions_find(const Formula *formula, Zone zone, int terms);
