@@ -24,7 +24,7 @@ static const struct {
     {"backward", "--args out,x,ones,n --math 'diff(x^2, x)'"},
     {"backward", "--args out,x,y,n --math '2*x*y' --range 0.5:2"},
     {"sparse_backward", "--args out,x,n --math 'x > 0'"},
-    {"pairs", "--args x,y,out,n --math 'x*y + x' --dtype f16 --range -100:100"},
+    {"pairs", "--args x,y,out,n/2 --math 'x*y + x' --dtype f16 --range -100:100"},
 };
 
 static char *stand_in(void) {

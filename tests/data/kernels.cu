@@ -46,8 +46,8 @@ __global__ void large_blocks(float *out, const float *x, int n) {
 }
 
 // x y + x, rounded once.
-__global__ void pairs(const __half2 *x, const __half2 *y, __half2 *out, int n) {
-    if (int i = THREAD; i < n / 2)
+__global__ void pairs(const __half2 *x, const __half2 *y, __half2 *out, int count) {
+    if (int i = THREAD; i < count)
         out[i] = __hfma2(x[i], y[i], x[i]);
 }
 
