@@ -87,7 +87,7 @@ lint: $(LINTED:%=tidy/%)
 	clang-format --dry-run --Werror $(LINTED) $(wildcard */*.h */*/*.h kernels/*.c kernels/*.cu)
 	$(RUFF) check tests
 	$(RUFF) format --check tests
-	shellcheck scripts/* .ci/run
+	shellcheck scripts/* examples/*.sh .ci/run
 
 tidy/%: %
 	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) -DISA=baseline -fno-caret-diagnostics

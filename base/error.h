@@ -6,8 +6,9 @@
 
 typedef enum {
     ERROR_GENERAL,
-    ERROR_REFUSED,     /* a program ran, and found fault with its input */
-    ERROR_INAPPLICABLE /* the op has no such variant, which is no failure */
+    ERROR_REFUSED,      /* a program ran, and found fault with its input */
+    ERROR_CHECK_FAILED, /* the exit status is 1, and not 2 */
+    ERROR_INAPPLICABLE  /* the op has no such variant, which is no failure */
 } ErrorKind;
 
 #define ERROR_DOMAIN g_quark_from_static_string("ulpscope")

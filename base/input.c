@@ -5,22 +5,26 @@
 
 char *input_read(const char *path, size_t limit_mib, GError **error) {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
-    size_t limit = limit_mib << 20;
-    g_autofree char *text = g_malloc0(limit + 2);
+    g_autoptr(GString) text = g_string_new(NULL);
     FILE *file = fopen(path, "r");
-    size_t length = file ? fread(text, 1, limit + 1, file) : 0;
+    char chunk[1 << 16];
+    /* A null byte shows at once that this is no text. */
+    for (size_t size = 0; file && text->len <= limit_mib << 20 && !memchr(chunk, 0, size) &&
+                          (size = fread(chunk, 1, sizeof chunk, file)) > 0;)
+        g_string_append_len(text, chunk, (gssize)size);
     int cause = !file || ferror(file) ? errno : 0;
     if (file)
         fclose(file);
 
     if (cause)
         error_set(error, "cannot read %s: %s", path, g_strerror(cause));
-    else if (length > limit)
+    else if (text->len > limit_mib << 20)
         error_set(error, "%s is larger than such a file may be (%zu MiB)", path, limit_mib);
-    else if (!g_utf8_validate_len(text, length, NULL))
+    else if (!g_utf8_validate_len(text->str, text->len, NULL))
         error_set(error, "%s is not UTF-8 text; save it as UTF-8", path);
     else
-        return g_strdup(text +
-                        (g_str_has_prefix(text, byte_order_mark) ? strlen(byte_order_mark) : 0));
+        return g_strdup(text->str + (g_str_has_prefix(text->str, byte_order_mark)
+                                         ? strlen(byte_order_mark)
+                                         : 0));
     return NULL;
 }

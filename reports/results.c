@@ -1,5 +1,6 @@
 #include "reports/results.h"
 
+#include "base/input.h"
 #include "base/output.h"
 #include "reference/format.h"
 
@@ -45,7 +46,7 @@ static bool check_row(json_t *row, GError **error) {
     return true;
 }
 
-static bool check(json_t *document, GError **error) {
+bool results_check(json_t *document, GError **error) {
     json_error_t problem;
     if (!HAS(document, error, "{sI}", "format"))
         return false;
@@ -64,7 +65,8 @@ static bool check(json_t *document, GError **error) {
     }
     const json_t *failures = json_object_get(document, "failures");
     for (size_t i = 0; i < json_array_size(failures); i++)
-        if (!HAS(json_array_get(failures, i), error, "{ss ss ss}", "op", "variant", "error"))
+        if (!HAS(json_array_get(failures, i), error, "{ss ss ss ss}", "op", "dtype", "variant",
+                 "error"))
             return false;
     const json_t *skipped = json_object_get(document, "skipped");
     for (size_t i = 0; i < json_array_size(skipped); i++)
@@ -74,16 +76,36 @@ static bool check(json_t *document, GError **error) {
     return true;
 }
 
-json_t *results_read(const char *path, GError **error) {
+json_t *results_load(const char *path, const char *what, GError **error) {
+    g_autofree char *text = input_read(path, RESULTS_MAX_MIB, error);
     json_error_t problem;
-    g_autoptr(json_t) document = json_load_file(path, JSON_REJECT_DUPLICATES, &problem);
-    if (!document && json_error_code(&problem) == json_error_cannot_open_file) {
-        error_set(error, "%s", problem.text);
-        return NULL;
-    }
-    if (document ? check(document, error) : fail(error, "line %d: %s", problem.line, problem.text))
+    json_t *document = text ? json_loads(text, JSON_REJECT_DUPLICATES, &problem) : NULL;
+    if (text && !document)
+        error_set(error, "%s is not a %s that can be read: line %d: %s%s", path, what, problem.line,
+                  problem.text,
+                  (size_t)problem.position >= strlen(text) ? "; the file is cut short" : "");
+    return document;
+}
+
+json_t *results_read(const char *path, GError **error) {
+    g_autoptr(json_t) document = results_load(path, "results file", error);
+    if (!document || results_check(document, error))
         return g_steal_pointer(&document);
     g_prefix_error(error, "%s is not a results file that can be read: ", path);
+    return NULL;
+}
+
+bool results_same_op(const json_t *a, const json_t *b) {
+    return json_equal(json_object_get(a, "op"), json_object_get(b, "op")) &&
+           json_equal(json_object_get(a, "dtype"), json_object_get(b, "dtype"));
+}
+
+json_t *results_find(const json_t *rows, const json_t *like, const char *variant) {
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        json_t *row = json_array_get(rows, i);
+        if (results_same_op(row, like) && g_strcmp0(json_text(row, "variant"), variant) == 0)
+            return row;
+    }
     return NULL;
 }
 
@@ -94,8 +116,7 @@ json_t *results_by_op(const json_t *document) {
     for (size_t i = 0; i < json_array_size(rows); i++) {
         json_t *row = json_array_get(rows, i);
         const json_t *first = json_array_get(group, 0);
-        if (!first || !g_str_equal(json_text(first, "op"), json_text(row, "op")) ||
-            !g_str_equal(json_text(first, "dtype"), json_text(row, "dtype"))) {
+        if (!results_same_op(first, row)) {
             group = json_array();
             json_array_append_new(groups, group);
         }

@@ -4,13 +4,28 @@
 #include "base/error.h"
 #include "base/json.h"
 
-enum { RESULTS_FORMAT = 1 };
+enum { RESULTS_FORMAT = 1, RESULTS_MAX_MIB = 1024 };
 
 /* With empty "results", "skipped" and "failures". */
 json_t *results_new(json_t *environment, json_t *selection);
 
 /* Checks all that renderers rely on, so they need no checks of their own. */
 json_t *results_read(const char *path, GError **error);
+
+/* Its two halves. `what` is the kind of file, for a message. */
+json_t *results_load(const char *path, const char *what, GError **error);
+bool results_check(json_t *document, GError **error);
+
+/* Whether two rows, or things like rows, are of the same op and type. */
+bool results_same_op(const json_t *a, const json_t *b);
+
+/* The row with this variant, and the op and type of `like`; or NULL. */
+json_t *results_find(const json_t *rows, const json_t *like, const char *variant);
+
+/* The same among the rows of one op and type. */
+static inline json_t *results_variant(const json_t *rows, const char *variant) {
+    return json_find(rows, "variant", variant);
+}
 
 /* Writes any JSON document. The path "-" is standard output. */
 bool results_write(const json_t *document, const char *path, GError **error);

@@ -2,29 +2,9 @@
 
 #include "reports/figures.h"
 #include "reports/results.h"
+#include "reports/text.h"
 
-enum { WIDTH = 100, WIDEST_NAME = 20 };
-
-/* Breaks at spaces, and indents the lines after the first a little further. */
-G_GNUC_PRINTF(3, 4) static void wrap(GString *out, int indent, const char *pattern, ...) {
-    va_list arguments;
-    va_start(arguments, pattern);
-    g_autofree char *text = g_strdup_vprintf(pattern, arguments);
-    va_end(arguments);
-    g_auto(GStrv) words = g_strsplit(text, " ", 0);
-    g_string_append_printf(out, "%*s%s", indent, "", words[0]);
-    long column = indent + g_utf8_strlen(words[0], -1);
-    for (char **word = words + 1; *word; word++) {
-        long length = g_utf8_strlen(*word, -1);
-        if (column + 1 + length > WIDTH) {
-            g_string_append_printf(out, "\n%*s", indent + 1, "");
-            column = indent + 1;
-        }
-        g_string_append_printf(out, " %s", *word);
-        column += 1 + length;
-    }
-    g_string_append_c(out, '\n');
-}
+enum { WIDEST_NAME = 20 };
 
 /* A name too long for its column gets a line to itself. */
 static void add_line(GString *out, int name_width, int variant_width, const char *const cells[8]) {
@@ -81,10 +61,10 @@ static void add_timings(GString *out, const json_t *row, const char *key, const 
     const json_t *entries = json_object_get(json_object_get(row, "timing"), key);
     for (size_t i = 0; i < json_array_size(entries); i++) {
         const json_t *entry = json_array_get(entries, i);
-        wrap(out, 2, "%s %13s %s", label,
-             g_str_equal(key, "by_size") ? figure_count(json_number(entry, "elements")).text
-                                         : json_text(entry, "layout"),
-             figure_rate(entry).text);
+        text_wrap(out, 2, "%s %13s %s", label,
+                  g_str_equal(key, "by_size") ? figure_count(json_number(entry, "elements")).text
+                                              : json_text(entry, "layout"),
+                  figure_rate(entry).text);
     }
 }
 
@@ -100,19 +80,20 @@ static void add_legend(GString *out, const json_t *rows) {
         timed |= json_member(row, "timing") != NULL;
         same |= json_member(row, "same_as") != NULL;
     }
-    wrap(out, 0, "\nnormal ULP leaves out subnormal inputs and results.%s%s%s%s",
-         same ? " = marks the same code." : "",
-         estimated ? " estimated: the emulator's bits may differ from a GPU's." : "",
-         counted ? " instr: PTX instructions executed per element; a count, not a time." : "",
-         timed ? " streaming: elements per second and share of copy bandwidth. compute: time per "
-                 "element, less the loop's. ~: not stable to 1%."
-               : "");
+    text_wrap(
+        out, 0, "\nnormal ULP leaves out subnormal inputs and results.%s%s%s%s",
+        same ? " = marks the same code." : "",
+        estimated ? " estimated: the emulator's bits may differ from a GPU's." : "",
+        counted ? " instr: PTX instructions executed per element; a count, not a time." : "",
+        timed ? " streaming: elements per second and share of copy bandwidth. compute: time per "
+                "element, less the loop's. ~: not stable to 1%."
+              : "");
 }
 
 static void add_findings(GString *out, const json_t *row) {
     const json_t *warnings = json_object_get(row, "warnings");
     for (size_t i = 0; i < json_array_size(warnings); i++)
-        wrap(out, 2, "warning: %s", json_string_value(json_array_get(warnings, i)));
+        text_wrap(out, 2, "warning: %s", json_string_value(json_array_get(warnings, i)));
     const json_t *points = json_object_get(row, "points");
     for (size_t i = 0; json_flag(row, "listed") && i < json_array_size(points); i++) {
         const json_t *point = json_array_get(points, i);
@@ -120,32 +101,32 @@ static void add_findings(GString *out, const json_t *row) {
         g_autofree char *error =
             g_strdup_printf(": %s ULP", figure_number(json_object_get(point, "ulp"), 6).text);
         const char *fault = json_text(point, "fault");
-        wrap(out, 2, "%s%s%s%s", text, json_member(point, "ulp") ? error : "", fault ? ", " : "",
-             fault ? fault : "");
+        text_wrap(out, 2, "%s%s%s%s", text, json_member(point, "ulp") ? error : "",
+                  fault ? ", " : "", fault ? fault : "");
     }
     if (json_flag(row, "listed"))
         return;
     const json_t *worst = json_member(row, "worst");
     if (worst && json_number(row, "misrounded") > 0) {
         g_autofree char *text = figure_case(row, worst);
-        wrap(out, 2, "worst: %s", text);
+        text_wrap(out, 2, "worst: %s", text);
     }
     const json_t *bounds = json_object_get(row, "bounds");
     for (size_t i = 0; i < json_array_size(bounds); i++) {
         g_autofree char *text = figure_bound(row, json_array_get(bounds, i));
-        wrap(out, 2, "%s", text);
+        text_wrap(out, 2, "%s", text);
     }
     if (json_number(row, "undecided") > 0)
-        wrap(out, 2, "undecided: the formula gives no value at %s inputs",
-             figure_count(json_number(row, "undecided")).text);
+        text_wrap(out, 2, "undecided: the formula gives no value at %s inputs",
+                  figure_count(json_number(row, "undecided")).text);
     const json_t *faults = json_object_get(row, "faults");
     for (size_t i = 0; i < json_array_size(faults); i++) {
         const json_t *fault = json_array_get(faults, i);
         g_autofree char *count = figure_fault_count(fault);
         g_autofree char *ranges = figure_fault_ranges(row, fault);
         g_autofree char *example = figure_case(row, json_object_get(fault, "example"));
-        wrap(out, 2, "%s at %s: %s", json_text(fault, "kind"), count, ranges);
-        wrap(out, 6, "%s", example);
+        text_wrap(out, 2, "%s at %s: %s", json_text(fault, "kind"), count, ranges);
+        text_wrap(out, 6, "%s", example);
     }
 }
 
@@ -153,8 +134,8 @@ static void add_details(GString *out, const json_t *rows) {
     const json_t *first = json_array_get(rows, 0);
     g_autofree char *formula = figure_formula(first);
     g_autofree char *inputs = figure_inputs(first);
-    wrap(out, 0, "%s, %s: %s; %s", json_text(first, "op"), json_text(first, "dtype"), formula,
-         inputs);
+    text_wrap(out, 0, "%s, %s: %s; %s", json_text(first, "op"), json_text(first, "dtype"), formula,
+              inputs);
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
         g_autoptr(GString) findings = g_string_new(NULL);
@@ -180,13 +161,20 @@ char *terminal_render(const json_t *document) {
     const json_t *skipped = json_object_get(document, "skipped");
     for (size_t i = 0; i < json_array_size(skipped); i++) {
         const json_t *entry = json_array_get(skipped, i);
-        wrap(out, 0, "%s %s, %s, was skipped: %s", json_text(entry, "op"),
-             json_text(entry, "variant"), json_text(entry, "dtype"), json_text(entry, "reason"));
+        text_wrap(out, 0, "%s %s, %s, was skipped: %s", json_text(entry, "op"),
+                  json_text(entry, "variant"), json_text(entry, "dtype"),
+                  json_text(entry, "reason"));
     }
+    const json_t *shard = json_member(document, "shard");
+    if (shard)
+        text_wrap(out, 0,
+                  "This is shard %.0f of %.0f. Its figures are of a part of the inputs; `merge` "
+                  "gives the whole.",
+                  json_number(shard, "index"), json_number(shard, "count"));
     if (json_array_size(rows) > 0) {
         g_autofree char *target = figure_target(json_object_get(document, "environment"));
         if (target)
-            wrap(out, 0, "%s", target);
+            text_wrap(out, 0, "%s", target);
         add_tables(out, rows);
         add_legend(out, rows);
     }

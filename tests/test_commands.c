@@ -85,7 +85,7 @@ static void test_mistakes_give_one_line_and_status_2(G_GNUC_UNUSED void **state)
         {"ulpscope run --ops twice.ini", "'exp' is already used"},
         {"ulpscope run --ops math.ini", "math.ini:2: [a]: math, column 4"},
         {"ulpscope run --ops absent.ini", "cannot read absent.ini"},
-        {"ulpscope run --ops /dev/zero", "larger than"},
+        {"ulpscope run --ops /dev/zero", "not UTF-8 text"},
         {"CUDA_HOME=/nowhere ulpscope run", "CUDA_HOME is /nowhere"},
         {"XDG_CACHE_HOME=/dev/null ulpscope run", "cannot write to the cache"},
         {"u=$(command -v ulpscope); PATH= $u run", "needs a C compiler"},

@@ -6,6 +6,9 @@
 #include "tests/support/oracle.h"
 #include "tests/support/support.h"
 
+/* The variants before the parts of fast math. */
+enum { JUDGED = 8 };
+
 typedef struct {
     uint64_t inputs, misrounded, max_steps;
     uint64_t bins[HISTOGRAM_EDGES + 1];
@@ -63,7 +66,7 @@ static void compare_variant(Station *station, size_t kernel) {
     entry->tally = &station->tallies[kernel];
     entry->outputs = queue_collect(&station->queues[0][kernel], NULL);
     assert_non_null(entry->outputs);
-    judge_batch(&station->judge, batch, entry, 1, true);
+    judge_batch(&station->judge, batch, &entry, 1, true);
 
     Expected expected = {.maxima = {-1, -1, -1}};
     for (size_t i = 0; i < batch->count; i++) {
@@ -86,26 +89,26 @@ static double compare(const char *name, const char *selection_text, bool with_la
     g_autoptr(Op) op =
         op_new(stanza, format_find("f32", NULL), json_object_get(selection, "params"), NULL);
     g_auto(Plan) plan = {0};
-    assert_true(plan_init(&plan, op, selection, NULL));
+    assert_true(plan_init(&plan, op->format, op->arity, selection, NULL));
     assert_int_equal(plan.chunks, 1);
     g_autoptr(GArray) landmarks = landmarks_find(op);
     if (with_landmarks)
         plan_add_landmarks(&plan, landmarks);
 
-    Kernel kernels[VARIANT_COUNT];
-    Sweep sweep = {.op = op, .plan = &plan, .kernel_count = VARIANT_COUNT};
-    for (size_t i = 0; i < VARIANT_COUNT; i++) {
+    Kernel kernels[JUDGED];
+    Sweep sweep = {.op = op, .plan = &plan, .policy = &(Policy){0}, .kernel_count = JUDGED};
+    for (size_t i = 0; i < JUDGED; i++) {
         assert_true(kernel_load(&kernels[i], op, &variants[i], &(Target){.arch = "sm_90"}, NULL));
         sweep.kernels[i] = &kernels[i];
     }
     Station station;
     assert_true(station_open(&station, &sweep, NULL) && station_submit(&station, 0, 0, NULL));
-    for (size_t i = 0; i < VARIANT_COUNT; i++)
+    for (size_t i = 0; i < JUDGED; i++)
         compare_variant(&station, i);
     double calls = (double)reference_mpfr_calls(station.judge.reference) /
-                   (double)(station.batches[0].count * VARIANT_COUNT);
+                   (double)(station.batches[0].count * JUDGED);
     assert_true(station_close(&station, NULL));
-    for (size_t i = 0; i < VARIANT_COUNT; i++)
+    for (size_t i = 0; i < JUDGED; i++)
         assert_true(kernel_unload(&kernels[i], NULL));
     return calls;
 }

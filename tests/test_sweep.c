@@ -147,7 +147,7 @@ static void test_the_default_sample_covers_every_binade(G_GNUC_UNUSED void **sta
     g_auto(Plan) plan = {0};
     g_autoptr(json_t) stanza = find_stanza("exp");
     g_autoptr(Op) op = op_new(stanza, format_find("f32", NULL), NULL, NULL);
-    assert_true(plan_init(&plan, op, selection, NULL));
+    assert_true(plan_init(&plan, op->format, op->arity, selection, NULL));
     g_autofree uint32_t *raw = g_new(uint32_t, plan_capacity(&plan));
     uint32_t per_binade[512] = {0};
     uint32_t odd = 0;

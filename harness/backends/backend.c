@@ -36,13 +36,25 @@ static bool widens_to_double(const Module *module, const char *entry) {
     return false;
 }
 
+void kernel_identify(Kernel *kernel, const void *code, size_t size) {
+    g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autofree char *before = kernel->identity;
+    g_checksum_update(hash, (const guchar *)(before ? before : ""), -1);
+    g_checksum_update(hash, code, (gssize)size);
+    kernel->identity = g_strndup(g_checksum_get_string(hash), 32);
+}
+
 bool kernel_compile(Kernel *kernel, const Target *target, CudaCode *code, GError **error) {
     const Op *op = kernel->op;
     g_auto(Module) module = {0};
     if (!cuda_compile(op, kernel->variant, target->arch, target->gpu, code, error) ||
         !module_read(&module, g_bytes_get_data(code->ptx, NULL), error))
         return false;
-    kernel->identity = g_strdup(g_bytes_get_data(code->ptx, NULL));
+    /* Comments, and the names that nvcc makes up for a file, differ from one build to the next. */
+    g_auto(GStrv) parts = g_regex_split_simple("//.*|[0-9a-f]{8}_5_op_cu_\\w{8}",
+                                               g_bytes_get_data(code->ptx, NULL), G_REGEX_RAW, 0);
+    g_autofree char *essence = g_strjoinv("", parts);
+    kernel_identify(kernel, essence, strlen(essence));
     kernel->compiler = code->compiler;
     if (!g_str_equal(op_source_key(op, kernel->variant), "source"))
         kernel->signature =
@@ -60,8 +72,7 @@ bool kernel_compile(Kernel *kernel, const Target *target, CudaCode *code, GError
 }
 
 void kernel_adopt(Kernel *kernel, const Kernel *inner) {
-    g_autofree char *before = kernel->identity;
-    kernel->identity = g_strconcat(inner->identity, before, NULL);
+    kernel_identify(kernel, inner->identity, strlen(inner->identity));
     kernel->compiler = inner->compiler;
     kernel->measures_time = inner->measures_time;
     kernel->evidence = kernel->doubt ? kernel->evidence : inner->evidence;

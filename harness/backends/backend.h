@@ -22,7 +22,7 @@ typedef struct {
     const Backend *backend;
     const Op *op;
     const Variant *variant;
-    char *identity;       /* equal for kernels that are the same code */
+    char *identity;       /* a hash of the code */
     const char *evidence; /* gpu, cpu, emulated or estimated */
     const char *doubt;    /* why it is estimated */
     const char *compiler; /* cc, nvrtc or nvcc; null for PTX as it is */
@@ -104,6 +104,9 @@ bool kernel_measure(const Kernel *kernel, bool in_full, json_t *row, GError **er
 
 /* For backends: gives a CUDA kernel its code, identity, signature and warnings. */
 bool kernel_compile(Kernel *kernel, const Target *target, CudaCode *code, GError **error);
+
+/* For backends: makes some code a part of the kernel's identity. */
+void kernel_identify(Kernel *kernel, const void *code, size_t size);
 
 /* For backends: takes on what is known of a kernel that this one runs. */
 void kernel_adopt(Kernel *kernel, const Kernel *inner);

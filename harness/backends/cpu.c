@@ -26,12 +26,6 @@ static void skip_as_not_host_code(GError **error) {
     g_set_error(error, ERROR_DOMAIN, ERROR_INAPPLICABLE, "the code is not host C (%s)", reason);
 }
 
-static bool calls_vector_functions(const char *path) {
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
-    return file &&
-           memmem(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), "_ZGV", 4);
-}
-
 static bool load(Kernel *kernel, G_GNUC_UNUSED const Target *target, GError **error) {
     const Variant *variant = kernel->variant;
     g_autofree char *path = host_compile(kernel->op, variant, error);
@@ -41,9 +35,14 @@ static bool load(Kernel *kernel, G_GNUC_UNUSED const Target *target, GError **er
             skip_as_not_host_code(error);
         return false;
     }
-    kernel->identity = g_strconcat(path, variant->path == PATH_TAIL ? " tail" : "", NULL);
+    g_autofree char *code = NULL;
+    size_t size = 0;
+    if (!g_file_get_contents(path, &code, &size, error))
+        return false;
+    kernel_identify(kernel, code, size);
+    kernel_identify(kernel, variant->name, strlen(variant->name));
     kernel->compiler = "cc";
-    if (variant->with_sleef && variant->path == PATH_BODY && !calls_vector_functions(path))
+    if (variant->with_sleef && variant->path == PATH_BODY && !memmem(code, size, "_ZGV", 4))
         json_array_append_new(kernel->warnings,
                               json_string("no function of SLEEF is called: the code needs none, or "
                                           "the compiler did not vectorize it"));

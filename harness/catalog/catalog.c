@@ -88,7 +88,7 @@ static void borrow_math(json_t *stanza, const json_t *owners) {
     json_object_foreach(lender, key, value) {
         if (g_str_has_prefix(key, "param"))
             borrow_parameters(stanza, key, json_string_value(value));
-        else if (g_regex_match_simple("^(math|typical|hard)\\b", key, 0, 0) &&
+        else if (g_regex_match_simple("^(math|typical|hard|opencl)\\b", key, 0, 0) &&
                  !json_object_get(stanza, key))
             json_object_set(stanza, key, value);
     }
@@ -178,6 +178,12 @@ static bool choose(json_t *chosen, const json_t *catalog, json_t *owners, const 
     }
     return found || fail(error, "unknown op '%s'; did you mean '%s'? `ulpscope list` shows all",
                          name, nearest_name(owners, name));
+}
+
+bool catalog_knows(const json_t *catalog, const char *name) {
+    g_autoptr(json_t) owners = index_names(catalog, NULL);
+    g_autoptr(json_t) chosen = json_object();
+    return choose(chosen, catalog, owners, name, NULL);
 }
 
 /* A step's own settings come before those of its chain. */

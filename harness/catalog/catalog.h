@@ -12,5 +12,7 @@ json_t *catalog_load(char *const *paths, json_t *own, GError **error);
  * its own settings applied. */
 json_t *catalog_select(const json_t *catalog, char *const *names, json_t *own, GError **error);
 
+bool catalog_knows(const json_t *catalog, const char *name);
+
 /* The group of the stanza's file, and those of its `groups` key. */
 GStrv catalog_groups(const json_t *stanza);

@@ -57,14 +57,25 @@ bool op_has_variant(const Op *op, const Variant *variant, GError **error) {
     return !lack || fail_as(ERROR_INAPPLICABLE, error, "%s", lack);
 }
 
+/* A flag may have one dash or two. */
+static bool is_same_setting(const char *a, const char *b) {
+    a += strspn(a, "-");
+    b += strspn(b, "-");
+    return strcspn(a, "=") == strcspn(b, "=") && strncmp(a, b, strcspn(a, "=")) == 0;
+}
+
 static GStrv flags_from(const Op *op, const Variant *variant, const char *member) {
     g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
     const json_t *options = variant->on_host ? NULL : settings_get(op->stanza, member);
-    for (const char *const *flag = variant->flags; *flag; flag++)
-        g_strv_builder_add(flags, *flag);
+    for (const char *const *flag = variant->flags; *flag; flag++) {
+        bool replaced = false;
+        for (size_t i = 0; i < json_array_size(options); i++)
+            replaced |= is_same_setting(*flag, json_string_value(json_array_get(options, i)));
+        if (!replaced)
+            g_strv_builder_add(flags, *flag);
+    }
     for (size_t i = 0; i < json_array_size(options); i++)
-        if (!g_strv_contains(variant->flags, json_string_value(json_array_get(options, i))))
-            g_strv_builder_add(flags, json_string_value(json_array_get(options, i)));
+        g_strv_builder_add(flags, json_string_value(json_array_get(options, i)));
 #ifdef __x86_64__
     if (variant->with_sleef && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
         g_strv_builder_add_many(flags, "-mavx2", "-mfma", NULL);
@@ -199,6 +210,8 @@ static bool read_hard_inputs(Op *op, GError **error) {
 /* A bound without a type is about f32. Rounding an f32 result to 16 bits can be one step off. */
 static bool read_bound(Op *op, const Variant *variant, GError **error) {
     Bound *bound = &op->bounds[variant - variants];
+    if (variant > variant_find("fast-math", NULL))
+        return true;
     bound->normal_only = variant_is(variant, "fast-math") && computes_in_f32(op);
     bool intrinsic = g_str_has_prefix(op_source_key(op, variant), "intrinsic");
     const char *key = intrinsic            ? "intrinsic_bound"
@@ -211,7 +224,7 @@ static bool read_bound(Op *op, const Variant *variant, GError **error) {
     /* The catalog's bounds are documented for its own flags and types. */
     bool changed = json_flag(op->stanza, "built_in") &&
                    (settings_get(op->stanza, "options") || (asks_for_native(op) && !intrinsic));
-    return variant->on_host || changed || !text || bound_parse(text, bound, error);
+    return changed || !text || bound_parse(text, bound, error);
 }
 
 static bool check_keys(const Op *op, GError **error) {

@@ -6,7 +6,8 @@
 // clang-format off
 static const char *const keys[] = {
     "aliases", "groups", "dtypes", "chain", "include", "flags", "arch", "compute", "source", "kernel", "args", "block",
-    "param", "math", "cuda", "intrinsic", "cpu", "typical", "hard", "bound", "intrinsic_bound", "fast_math_bound", NULL};
+    "param", "math", "cuda", "intrinsic", "cpu", "typical", "hard", "bound", "intrinsic_bound", "fast_math_bound",
+    "opencl", "max_ulp", "rtol", "atol", "tolerance", "allow", "waive", NULL};
 // clang-format on
 enum { FIRST_TYPED_KEY = 12 };
 
@@ -70,7 +71,7 @@ static bool parse_setting(json_t *stanza, char *line, GError **error) {
     if (!equals)
         return fail(error, "expected '[name]' or 'key = value'");
     *equals = '\0';
-    const char *key = g_strstrip(line);
+    const char *key = g_strdelimit(g_strstrip(line), "-", '_');
     const char *value = g_strstrip(equals + 1);
     if (!is_key(key)) {
         g_autofree char *known = g_strjoinv(", ", (char **)keys);

@@ -15,6 +15,17 @@ const Variant variants[VARIANT_COUNT] = {
     {"cpu-simd-tail", "cpu", SIMD_FLAGS, .on_host = true, .with_sleef = true, .path = PATH_TAIL},
     {"cpu-fast-math", "cpu", FLAGS("-O3", "-ffast-math"), .on_host = true, .path = PATH_BODY},
     {"cpu-fast-math-tail", "cpu", FLAGS("-O3", "-ffast-math"), .on_host = true, .path = PATH_TAIL},
+    /* Parts of fast math. No flag turns substitution off, or gives div.approx without it. */
+    {"ftz", "cuda", .flags = FLAGS("--ftz=true")},
+    {"fast-div", "cuda", .flags = FLAGS("--prec-div=false")},
+    {"fast-sqrt", "cuda", .flags = FLAGS("--prec-sqrt=false")},
+    {"no-substitution", "cuda",
+     .flags = FLAGS("--ftz=true", "--prec-div=false", "--prec-sqrt=false")},
+    {"substitution", "cuda",
+     .flags = FLAGS("--use_fast_math", "--ftz=false", "--prec-div=true", "--prec-sqrt=true")},
+    {"substitution-div", "cuda",
+     .flags = FLAGS("--use_fast_math", "--ftz=false", "--prec-sqrt=true")},
+    {"no-ftz", "cuda", .flags = FLAGS("--use_fast_math", "--ftz=false")},
 };
 
 const Variant *variant_find(const char *name, GError **error) {

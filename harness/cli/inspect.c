@@ -129,13 +129,11 @@ static bool add_variant(GString *out, const Op *op, const Variant *variant, cons
 
 bool command_inspect(char **arguments, GError **error) {
     g_auto(Selection) selection = {.default_variants = "precise,intrinsic,fast-math"};
-    g_autoptr(GArray) entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
-    selection_add_options(&selection, entries);
-    g_auto(GStrv) names = command_parse(
-        arguments, "[OP...]",
+    g_auto(GStrv) names = selection_parse(
+        &selection, arguments, (const GOptionEntry[]){G_OPTION_ENTRY_NULL},
         "Shows what the compiler makes of an op: flags, approximate and flushing instructions,\n"
         "counts, the PTX, and the machine code if cuobjdump is on the PATH.",
-        examples, (const GOptionEntry *)entries->data, error);
+        examples, error);
     g_auto(Agenda) agenda = {0};
     if (!names || !selection_resolve(&selection, names, &agenda, error))
         return false;

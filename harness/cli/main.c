@@ -5,7 +5,7 @@
 
 #include <locale.h>
 
-enum { EXIT_BAD_INPUT = 2 };
+enum { EXIT_CHECK_FAILED = 1, EXIT_BAD_INPUT = 2 };
 
 static bool show_help(char **arguments, GError **error);
 
@@ -23,6 +23,10 @@ static const struct {
     const char *summary; /* null to leave it out of the help */
 } commands[] = {
     {"run", command_run, "measure the accuracy and cost of ops"},
+    {"advise", command_advise, "say whether fast math is safe, and what to use"},
+    {"check", command_check, "hold ops to budgets and a baseline, for CI"},
+    {"compare", command_compare, "show what got better and worse between two runs"},
+    {"merge", command_merge, "join the shards of a run"},
     {"inspect", command_inspect, "show what the compiler makes of an op"},
     {"report", command_report, "turn results into an HTML page with plots"},
     {"list", command_list, "show the ops"},
@@ -63,5 +67,6 @@ int main(G_GNUC_UNUSED int count, char **arguments) {
     if (dispatch(arguments + 1, &error))
         return EXIT_SUCCESS;
     fprintf(stderr, "ulpscope: %s\n", error->message);
-    return EXIT_BAD_INPUT;
+    return g_error_matches(error, ERROR_DOMAIN, ERROR_CHECK_FAILED) ? EXIT_CHECK_FAILED
+                                                                    : EXIT_BAD_INPUT;
 }

@@ -35,6 +35,25 @@ void own_op_clear(OwnOp *own) {
         g_strfreev(own->values[i]);
 }
 
+static size_t index_of(const char *key) {
+    size_t i = 0;
+    while (!g_str_equal(options[i].key, key))
+        i++;
+    return i;
+}
+
+bool own_op_default(OwnOp *own, const char *key, const char *value) {
+    GStrv *values = &own->values[index_of(key)];
+    if (*values || !value)
+        return false;
+    *values = g_strdupv((char *[]){(char *)value, NULL});
+    return true;
+}
+
+bool own_op_is_for_all(const char *key) {
+    return options[index_of(key)].for_all;
+}
+
 json_t *own_op_keys(const OwnOp *own, GError **error) {
     g_autoptr(json_t) keys = json_object();
     for (size_t i = 0; i < OWN_OP_OPTIONS; i++) {
@@ -87,7 +106,7 @@ bool own_op_stanza(const json_t *keys, const json_t *parameters, json_t **stanza
         return fail(error, "--math is missing: give the formula, or the catalog op, that is due");
     g_autofree char *folder = g_get_current_dir();
     json_object_update_missing_new(
-        own, json_pack("{ss ss ss ss so}", "name",
+        own, json_pack("{sb ss ss ss ss so}", "own", true, "name",
                        json_text(own, "kernel") ? json_text(own, "kernel") : "custom", "group",
                        "custom", "origin", "the command line", "dtypes", "float, integer, bool",
                        "folder", json_from_bytes(folder)));

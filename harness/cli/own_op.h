@@ -15,6 +15,11 @@ typedef struct {
 void own_op_add_options(OwnOp *own, GArray *entries);
 void own_op_clear(OwnOp *own);
 
+/* Sets an option unless it was given, or the value is null, and says whether it did. */
+bool own_op_default(OwnOp *own, const char *key, const char *value);
+
+bool own_op_is_for_all(const char *key);
+
 /* The options that were given, as an object of strings. */
 json_t *own_op_keys(const OwnOp *own, GError **error);
 

@@ -2,14 +2,15 @@
 
 #include "harness/catalog/catalog.h"
 #include "harness/catalog/op.h"
+#include "harness/cli/commands.h"
 #include "harness/cli/environment.h"
-#include "harness/sweep/plan.h"
 
 #include <math.h>
 
 enum { MAX_THREADS = 1024, DEFAULT_TIMEOUT = 30, MAX_TIMEOUT = 86400 };
 
-void selection_add_options(Selection *selection, GArray *entries) {
+GStrv selection_parse(Selection *selection, char **arguments, const GOptionEntry *own,
+                      const char *summary, const char *examples, GError **error) {
     const GOptionArg text = G_OPTION_ARG_STRING;
     const GOptionArg texts = G_OPTION_ARG_STRING_ARRAY;
     // clang-format off
@@ -31,27 +32,57 @@ void selection_add_options(Selection *selection, GArray *entries) {
         {"no-timing", 0, 0, G_OPTION_ARG_NONE, &selection->no_timing, "Measure accuracy only", NULL},
         {"full-timing", 0, 0, G_OPTION_ARG_NONE, &selection->full_timing, "Also time by size and by layout", NULL},
     };
+    const GOptionEntry tolerances[] = {
+        {"max-ulp", 0, 0, text, &selection->max_ulp, "Tolerance: this error, and no fault", "N"},
+        {"rtol", 0, 0, text, &selection->rtol, "Tolerance: |got - want| <= atol + rtol |want|", "R"},
+        {"atol", 0, 0, text, &selection->atol, "See --rtol; each is 0 unless given", "A"},
+        {"tolerance", 0, 0, text, &selection->tolerance, "Tolerance: nvidia, torch or opencl", "PRESET"},
+        {"allow", 0, 0, texts, &selection->allowances, "Exempt a kind of fault, or all `subnormals`; repeatable", "KIND"},
+        {"waive", 0, 0, texts, &selection->waivers, "Exempt '[OP] [VARIANT] [KIND] LO:HI'; repeatable", "WAIVER"},
+    };
     // clang-format on
+    g_autoptr(GArray) entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
+    for (; own->long_name; own++)
+        g_array_append_vals(entries, own, 1);
+    g_array_append_vals(entries, tolerances,
+                        selection->purpose == PURPOSE_RUN ? 0 : G_N_ELEMENTS(tolerances));
     g_array_append_vals(entries, options, G_N_ELEMENTS(options));
     own_op_add_options(&selection->own, entries);
+    return command_parse(arguments, "[OP|GROUP...]", summary, examples,
+                         (const GOptionEntry *)entries->data, error);
 }
 
 void selection_clear(Selection *selection) {
-    char *texts[] = {selection->dtypes, selection->variants, selection->backend, selection->arch,
-                     selection->device, selection->threads,  selection->timeout, selection->samples,
-                     selection->seed,   selection->range};
+    char *texts[] = {selection->dtypes,  selection->variants, selection->backend,
+                     selection->arch,    selection->device,   selection->threads,
+                     selection->timeout, selection->samples,  selection->seed,
+                     selection->range,   selection->shard,    selection->max_ulp,
+                     selection->rtol,    selection->atol,     selection->tolerance};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
     g_strfreev(selection->points);
     g_strfreev(selection->parameters);
     g_strfreev(selection->files);
+    g_strfreev(selection->allowances);
+    g_strfreev(selection->waivers);
     own_op_clear(&selection->own);
 }
 
 void agenda_clear(Agenda *agenda) {
     json_decref(agenda->selection);
     json_decref(agenda->environment);
+    json_decref(agenda->shard);
     json_decref(agenda->jobs);
+}
+
+json_t *agenda_job(const Agenda *agenda, const json_t *row) {
+    for (size_t i = 0; i < json_array_size(agenda->jobs); i++) {
+        json_t *job = json_array_get(agenda->jobs, i);
+        if (g_str_equal(json_text(json_object_get(job, "stanza"), "name"), json_text(row, "op")) &&
+            g_str_equal(json_text(job, "dtype"), json_text(row, "dtype")))
+            return job;
+    }
+    return NULL;
 }
 
 /* Leaves the default in `value` if there is no text. 1e6 and 0x1000 are whole numbers too. */
@@ -84,27 +115,56 @@ static json_t *read_parameters(char *const *settings, bool as_names, GError **er
     return g_steal_pointer(&parameters);
 }
 
-static bool describe_inputs(const Selection *selection, Agenda *agenda, GError **error) {
+static bool check_choices(const Selection *selection, GError **error) {
     bool sampling = selection->samples || selection->seed;
     if ((selection->exhaustive != 0) + sampling + (selection->points != NULL) > 1)
         return fail(error, "choose one of --exhaustive, --samples (with --seed) and --at");
     if (selection->no_timing && selection->full_timing)
         return fail(error, "choose one of --no-timing and --full-timing");
-    if (selection->points && selection->range)
-        return fail(error, "--at names the inputs, so --range cannot go with it");
+    return !selection->points || !selection->range ||
+           fail(error, "--at names the inputs, so --range cannot go with it");
+}
+
+json_t *selection_inputs(const Selection *selection, GError **error) {
     json_int_t samples = 0;
     json_int_t seed = 0;
-    if (!read_whole("samples", selection->samples, 1, INT64_MAX, &samples, error) ||
-        !read_whole("seed", selection->seed, 0, INT64_MAX, &seed, error))
-        return false;
-    json_t *parameters = read_parameters(selection->parameters, true, error);
+    json_t *parameters =
+        check_choices(selection, error) &&
+                read_whole("samples", selection->samples, 1, INT64_MAX, &samples, error) &&
+                read_whole("seed", selection->seed, 0, INT64_MAX, &seed, error)
+            ? read_parameters(selection->parameters, true, error)
+            : NULL;
     if (!parameters)
-        return false;
+        return NULL;
     json_t *points = selection->points ? json_from_strings(selection->points) : json_null();
-    agenda->selection =
-        json_pack("{sb so sI ss? so so}", "exhaustive", selection->exhaustive, "samples",
-                  samples ? json_integer(samples) : json_null(), "seed", seed, "range",
-                  selection->range, "at", points, "params", parameters);
+    return json_pack("{sb so sI ss? so so}", "exhaustive", selection->exhaustive, "samples",
+                     samples ? json_integer(samples) : json_null(), "seed", seed, "range",
+                     selection->range, "at", points, "params", parameters);
+}
+
+static json_t *policy_options(const Selection *selection) {
+    g_autofree char *allow = selection->allowances ? g_strjoinv(",", selection->allowances) : NULL;
+    g_autofree char *waive = selection->waivers ? g_strjoinv(";", selection->waivers) : NULL;
+    return json_pack("{si ss* ss* ss* ss* ss* ss*}", "purpose", (int)selection->purpose, "max_ulp",
+                     selection->max_ulp, "rtol", selection->rtol, "atol", selection->atol,
+                     "tolerance", selection->tolerance, "allow", allow, "waive", waive);
+}
+
+/* The jobs' first sections go to the shards in turn, so that small jobs spread too. */
+static bool share_out(const char *text, Agenda *agenda, GError **error) {
+    enum { MAX_SHARDS = 100000 };
+    g_auto(GStrv) parts = g_strsplit(text, "/", 0);
+    json_int_t index = 0;
+    json_int_t count = 0;
+    if (g_strv_length(parts) != 2 || !read_whole("shard", parts[1], 1, MAX_SHARDS, &count, NULL) ||
+        !read_whole("shard", parts[0], 1, count, &index, NULL))
+        return fail(error, "--shard takes I/N, with I from 1 to N and N up to %d, not '%s'",
+                    MAX_SHARDS, text);
+    agenda->shard = json_pack("{sI sI}", "index", index, "count", count);
+    for (json_int_t i = 0; i < (json_int_t)json_array_size(agenda->jobs); i++)
+        json_object_update_new(json_array_get(agenda->jobs, (size_t)i),
+                               json_pack("{sI sI}", "shard",
+                                         (index - 1 + count - i % count) % count, "shards", count));
     return true;
 }
 
@@ -127,7 +187,11 @@ static json_t *split_list(const char *list) {
 /* The tail of a vector loop comes with its body. */
 static json_t *read_variants(const Selection *selection, Needs *needs, GError **error) {
     const char *list = selection->variants ? selection->variants : selection->default_variants;
-    g_autoptr(json_t) names = split_list(list ? list : "precise,intrinsic,fast-math,cpu");
+    g_autofree char *with_first =
+        selection->first_variants ? g_strjoin(",", selection->first_variants, list, NULL) : NULL;
+    g_autoptr(json_t) names = split_list(with_first ? with_first
+                                         : list     ? list
+                                                    : "precise,intrinsic,fast-math,cpu");
     g_autoptr(json_t) chosen = json_array();
     bool taken[VARIANT_COUNT] = {false};
     for (size_t i = 0; i < json_array_size(names); i++) {
@@ -160,8 +224,8 @@ static bool check_steps(const Op *op, GError **error) {
 
 /* Adds a job for each stanza that has the type, and removes from `unused` the parameters that they
  * have. */
-static bool add_jobs(Agenda *agenda, const json_t *stanzas, const char *dtype, json_t *unused,
-                     GError **error) {
+static bool add_jobs(Agenda *agenda, const json_t *stanzas, const char *dtype, json_t *options,
+                     json_t *unused, GError **error) {
     const Format *format = format_find(dtype, error);
     if (!format)
         return false;
@@ -172,16 +236,18 @@ static bool add_jobs(Agenda *agenda, const json_t *stanzas, const char *dtype, j
         g_autoptr(Op) op =
             op_new(stanza, format, json_object_get(agenda->selection, "params"), error);
         g_auto(Plan) plan = {0};
-        if (!op || !check_steps(op, error))
+        Policy policy;
+        if (!op || !check_steps(op, error) || !policy_init(&policy, op, options, error))
             return false;
-        if (!plan_init(&plan, op, agenda->selection, error)) {
+        if (!plan_init(&plan, op->format, op->arity, agenda->selection, error)) {
             g_prefix_error(error, "%s: ", op->name);
             return false;
         }
         for (size_t j = 0; j < op->parameter_count; j++)
             json_object_del(unused, op->parameters[j].name);
-        json_array_append_new(agenda->jobs, json_pack("{sO ss sO}", "stanza", stanza, "dtype",
-                                                      dtype, "selection", agenda->selection));
+        json_array_append_new(agenda->jobs,
+                              json_pack("{sO sO ss sO}", "policy", options, "stanza", stanza,
+                                        "dtype", dtype, "selection", agenda->selection));
     }
     return true;
 }
@@ -207,9 +273,11 @@ static bool list_jobs(const Selection *selection, char *const *names, Agenda *ag
         return false;
     g_autoptr(json_t) dtypes = split_list(selection->dtypes ? selection->dtypes : "f32");
     g_autoptr(json_t) unused = json_copy(json_object_get(agenda->selection, "params"));
+    g_autoptr(json_t) options = policy_options(selection);
     agenda->jobs = json_array();
     for (size_t i = 0; i < json_array_size(dtypes); i++)
-        if (!add_jobs(agenda, stanzas, json_string_value(json_array_get(dtypes, i)), unused, error))
+        if (!add_jobs(agenda, stanzas, json_string_value(json_array_get(dtypes, i)), options,
+                      unused, error))
             return false;
     if (json_array_size(agenda->jobs) == 0)
         return fail(error,
@@ -232,7 +300,9 @@ bool selection_resolve(const Selection *selection, char *const *names, Agenda *a
     if (!chosen || !read_whole("device", selection->device, 0, INT32_MAX, &device, error) ||
         !read_whole("threads", selection->threads, 1, MAX_THREADS, &threads, error) ||
         !read_whole("timeout", selection->timeout, 1, MAX_TIMEOUT, &timeout, error) ||
-        !describe_inputs(selection, agenda, error) || !list_jobs(selection, names, agenda, error))
+        !(agenda->selection = selection_inputs(selection, error)) ||
+        !list_jobs(selection, names, agenda, error) ||
+        (selection->shard && !share_out(selection->shard, agenda, error)))
         return false;
     /* To name a device is to ask for a GPU. */
     if (selection->device && g_str_equal(needs.backend, "auto"))

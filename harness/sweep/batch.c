@@ -138,6 +138,7 @@ static void stage_pairs(const Plan *plan, uint64_t first, uint64_t cells, Stagin
 void plan_fill(const Plan *plan, uint64_t chunk, Batch *batch) {
     const Input *landmarks = (const Input *)plan->landmarks->data;
     uint64_t first = chunk * CHUNK_CELLS;
+    batch->section = (uint32_t)(chunk / plan->section_chunks);
     if (plan->coverage == COVER_LISTED || first >= plan->cells) {
         bool listed = plan->coverage == COVER_LISTED;
         batch_set(batch, plan, landmarks + (listed ? chunk : 0), listed ? 1 : plan->landmarks->len);

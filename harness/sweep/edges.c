@@ -46,9 +46,10 @@ static bool extend(Station *station, size_t kernel, Fault kind, Span *span, bool
     return true;
 }
 
-static bool sharpen(Station *station, size_t kernel, Tally *tally, Fault kind, GError **error) {
+/* The spans are of one section. They reach no further than the next one's first input. */
+static bool sharpen(Station *station, size_t kernel, GArray *array, Fault kind, GError **error) {
     const Plan *plan = station->sweep->plan;
-    const GArray *array = tally->faults[kind].spans[0];
+    spans_condense(array, plan->format);
     Span *spans = (Span *)array->data;
     uint64_t lowest = MAX(plan->first, format_ordinal(plan->format, -INFINITY));
     for (guint i = 0; i < array->len; i++) {
@@ -56,23 +57,39 @@ static bool sharpen(Station *station, size_t kernel, Tally *tally, Fault kind, G
         Span *span = &spans[i];
         uint64_t highest =
             i + 1 < array->len ? spans[i + 1].first - 1 : MIN(plan->last, plan->infinity);
-        if (!extend(station, kernel, kind, span, false,
-                    span->open_before ? lowest : MAX(lowest, span->before + 1), error) ||
-            !extend(station, kernel, kind, span, true,
-                    span->open_after ? highest : MIN(highest, span->after - 1), error))
+        uint64_t below = span->open_before ? span->before + 1 - MIN(span->before + 1, plan->stride)
+                                           : span->before + 1;
+        uint64_t above = span->open_after ? span->after - 1 + MIN(~(span->after - 1), plan->stride)
+                                          : span->after - 1;
+        if (!extend(station, kernel, kind, span, false, MAX(lowest, below), error) ||
+            !extend(station, kernel, kind, span, true, MIN(highest, above), error))
             return false;
         lowest = span->last + 1;
     }
     return true;
 }
 
+static int compare_sections(const void *a, const void *b) {
+    uint32_t first = ((const Span *)a)->section;
+    uint32_t second = ((const Span *)b)->section;
+    return (first > second) - (first < second);
+}
+
 bool edges_sharpen(Station *station, size_t kernel, Tally *tally, GError **error) {
-    const Plan *plan = station->sweep->plan;
     for (Fault kind = FAULT_NONE + 1; kind < FAULT_KINDS; kind++) {
-        faults_condense(&tally->faults[kind], plan->format);
-        if (plan_is_sample(plan) && plan->arity == 1 &&
-            !sharpen(station, kernel, tally, kind, error))
-            return false;
+        g_autoptr(GArray) all = tally->faults[kind].spans[0];
+        GArray *sharp = tally->faults[kind].spans[0] = g_array_new(FALSE, FALSE, sizeof(Span));
+        const Span *spans = (const Span *)all->data;
+        g_array_sort(all, compare_sections);
+        for (guint i = 0; i < all->len;) {
+            g_autoptr(GArray) some = g_array_new(FALSE, FALSE, sizeof(Span));
+            for (uint32_t section = spans[i].section; i < all->len && spans[i].section == section;
+                 i++)
+                g_array_append_val(some, spans[i]);
+            if (!sharpen(station, kernel, some, kind, error))
+                return false;
+            g_array_append_vals(sharp, some->data, some->len);
+        }
     }
     return true;
 }

@@ -3,5 +3,5 @@
 
 #include "harness/sweep/station.h"
 
-/* Leaves the tally's faults condensed. */
+/* For a sample of one argument. Each section's ranges are done apart from the others'. */
 bool edges_sharpen(Station *station, size_t kernel, Tally *tally, GError **error);

@@ -15,9 +15,9 @@ void faults_clear(FaultSet *set) {
     g_free(set->hulls);
 }
 
-static void offer_example(FaultSet *set, const Plan *plan, Input input) {
-    if (!set->found || plan_pattern(plan, input) < plan_pattern(plan, set->example))
-        set->example = input;
+static void offer_example(FaultSet *set, const Plan *plan, Case example) {
+    if (!set->found || plan_pattern(plan, example.input) < plan_pattern(plan, set->example.input))
+        set->example = example;
     set->found = true;
 }
 
@@ -64,7 +64,8 @@ static Span span_of(const Plan *plan, const Batch *batch, size_t first, size_t l
     Span span = {.first = batch_ordinal(plan, batch, 0, first),
                  .last = batch_ordinal(plan, batch, 0, last),
                  .open_before = first == 0,
-                 .open_after = last == batch->count - 1};
+                 .open_after = last == batch->count - 1,
+                 .section = batch->section};
     span.before = span.open_before ? batch->low - 1 : batch_ordinal(plan, batch, 0, first - 1);
     span.after = span.open_after ? batch->high + 1 : batch_ordinal(plan, batch, 0, last + 1);
     return span;
@@ -96,7 +97,7 @@ static void add_pairs(FaultSet *set, Fault kind, const Plan *plan, const Batch *
         if (kinds[i] != kind)
             continue;
         Input input = batch_input(plan, batch, i);
-        offer_example(set, plan, input);
+        offer_example(set, plan, (Case){.input = input});
         for (int argument = 0; argument < MAX_ARITY; argument++) {
             uint64_t ordinal = input.at[argument];
             if (plan_is_nan(plan, ordinal))
@@ -123,7 +124,8 @@ void faults_add(FaultSet *set, Fault kind, const Plan *plan, const Batch *batch,
     size_t lowest = find(kinds, kind, batch_count_until(plan, batch, 0, last_ordinal / 2), count);
     offer_example(
         set, plan,
-        batch_input(plan, batch, lowest < count ? lowest : find_last(kinds, kind, count)));
+        (Case){.input = batch_input(plan, batch,
+                                    lowest < count ? lowest : find_last(kinds, kind, count))});
 
     size_t start = batch_count_until(plan, batch, 0, last_ordinal - plan->infinity - 1);
     size_t end = batch_count_until(plan, batch, 0, plan->infinity);
@@ -198,19 +200,21 @@ static void join(GArray *array, uint64_t gap, uint64_t scattered_gap) {
     g_array_set_size(array, kept);
 }
 
+void spans_condense(GArray *spans, const Format *format) {
+    g_array_sort(spans, compare_spans);
+    join(spans, 0, 0);
+    for (uint64_t gap = 2; spans->len > MAX_SPANS; gap *= 2)
+        join(spans, gap, 0);
+    join(spans, 0, UINT64_C(1) << (format->precision - 1));
+}
+
 void faults_condense(FaultSet *set, const Format *format) {
-    uint64_t binade = UINT64_C(1) << (format->precision - 1);
     for (int argument = 0; argument < MAX_ARITY; argument++) {
-        GArray *spans = set->spans[argument];
         for (size_t group = 0; set->hulls && group < PLAN_REGIONS; group++) {
             Span hull = set->hulls[argument][group];
             if (hull.scattered)
-                g_array_append_val(spans, hull);
+                g_array_append_val(set->spans[argument], hull);
         }
-        g_array_sort(spans, compare_spans);
-        join(spans, 0, 0);
-        for (uint64_t gap = 2; spans->len > MAX_SPANS; gap *= 2)
-            join(spans, gap, 0);
-        join(spans, 0, binade);
+        spans_condense(set->spans[argument], format);
     }
 }

@@ -28,12 +28,13 @@ typedef struct {
     uint64_t before, after;
     bool open_before, open_after;
     bool scattered; /* some inputs inside were tested and do not have the fault */
+    uint32_t section;
 } Span;
 
 typedef struct {
     bool found;
     uint64_t count;
-    Input example; /* the lowest bit pattern */
+    Case example; /* the lowest bit pattern; only its input until the tally is concluded */
     /* By argument. For one argument the spans follow each run of faults. For two, each argument's
      * ordinals are divided into groups, and the spans come from the hull of the faults in each. */
     bool at_nan[MAX_ARITY];
@@ -51,4 +52,5 @@ void faults_add(FaultSet *set, Fault kind, const Plan *plan, const Batch *batch,
 void faults_merge(FaultSet *set, const FaultSet *other, const Plan *plan);
 
 /* Sorts the spans, joins those that touch, and closes the smallest gaps down to MAX_SPANS. */
+void spans_condense(GArray *spans, const Format *format);
 void faults_condense(FaultSet *set, const Format *format);

@@ -43,7 +43,7 @@ static json_t *row_of(const Plan *plan, const Score *score, json_t *points, uint
     double error = (double)score->distance;
     // clang-format off
     return json_pack("{sI sb sb si sf sf sI sf sn sI so sO sO s[] s[] so sO s[] s[]}",
-        "inputs", (json_int_t)inputs, "exhaustive", plan->coverage == COVER_ALL,
+        "inputs", (json_int_t)inputs, "exhaustive", plan->coverage == COVER_ALL && inputs > 0,
         "listed", plan->coverage == COVER_LISTED, "undecided", 0,
         "max_ulp", error, "max_ulp_normal", error, "max_steps", (json_int_t)MIN(score->distance, INT64_MAX),
         "max_abs", error, "mean_ulp", "misrounded", (json_int_t)score->wrong,
@@ -51,6 +51,15 @@ static json_t *row_of(const Plan *plan, const Score *score, json_t *points, uint
         "digest", json_sprintf("%016" G_GINT64_MODIFIER "x", score->digest),
         "points", points, "histogram", "regions");
     // clang-format on
+}
+
+/* An integer may be off by max_ulp or by atol. */
+static json_t *tolerance_of(const Tolerance *tolerance, const json_t *row) {
+    bool beyond = json_number(row, "max_ulp") > tolerance->ulps + tolerance->atol;
+    return json_pack("[{ss s{sf} so}]", "tolerance", tolerance->text, "overall", "share",
+                     beyond ? 2.0 : 0.0, "beyond",
+                     beyond ? json_pack("{sO}", "example", json_object_get(row, "worst"))
+                            : json_null());
 }
 
 static void load_chunk(Chunk *chunk, const Sweep *sweep, uint64_t index) {
@@ -79,7 +88,7 @@ json_t *integers_sweep(const Sweep *sweep, GError **error) {
         going = going && queue_open(&queues[i], sweep->kernels[i], capacity, error);
     }
     uint64_t inputs = 0;
-    for (uint64_t index = 0; going && index < plan->chunks; index++) {
+    for (uint64_t index = 0; going && plan_owns(plan, 0) && index < plan->chunks; index++) {
         load_chunk(&chunk, sweep, index);
         inputs += chunk.batch.count;
         for (size_t i = 0; going && i < sweep->kernel_count; i++) {
@@ -95,7 +104,12 @@ json_t *integers_sweep(const Sweep *sweep, GError **error) {
     g_autoptr(json_t) rows = json_array();
     for (size_t i = 0; i < sweep->kernel_count; i++) {
         going &= queue_close(&queues[i], error);
-        json_array_append_new(rows, row_of(plan, &scores[i], json_array_get(points, i), inputs));
+        json_t *row = row_of(plan, &scores[i], json_array_get(points, i), inputs);
+        if (sweep->policy->tolerance_count > 0 &&
+            sweep->policy->tolerances[0].kind != TOLERANCE_DOCUMENTED)
+            json_object_set_new(row, "tolerances",
+                                tolerance_of(&sweep->policy->tolerances[0], row));
+        json_array_append_new(rows, row);
     }
     batch_clear(&chunk.batch);
     return going ? g_steal_pointer(&rows) : NULL;

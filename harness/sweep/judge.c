@@ -1,27 +1,22 @@
-#include "harness/sweep/judge.h"
+#include "harness/sweep/hold.h"
 
-void judge_init(Judge *judge, const Op *op, const Plan *plan) {
-    *judge = (Judge){.plan = plan,
+void judge_init(Judge *judge, const Op *op, const Plan *plan, const Policy *policy) {
+    *judge = (Judge){.op = op,
+                     .policy = policy,
+                     .typical = {format_value(op->format, op->typical_low),
+                                 format_value(op->format, op->typical_high)},
+                     .precise = g_new0(Precise, 1),
+                     .plan = plan,
                      .reference = reference_new(op->formula, op->format),
                      .comparison = g_aligned_alloc0(1, sizeof(Comparison), 64)};
     judge->comparison->format = op->format;
 }
 
 void judge_clear(Judge *judge) {
+    g_free(judge->precise);
     reference_free(judge->reference);
     g_aligned_free(judge->comparison);
 }
-
-/* The part of a batch that is in the comparison. It lies within one region. */
-typedef struct {
-    const Batch *batch;
-    size_t start;
-    size_t region;
-    bool negative;
-    Pattern lowest_bits; /* no input of the block is below it */
-    size_t undecided;
-    bool counted;
-} Block;
 
 static Worst candidate(const Comparison *comparison, size_t lane, Metric metric) {
     LaneError error = lane_error(comparison, lane, power_of_two(comparison->format->emin));
@@ -30,8 +25,6 @@ static Worst candidate(const Comparison *comparison, size_t lane, Metric metric)
                    .absolute = metric == METRIC_ABSOLUTE,
                    .x = comparison->x[lane],
                    .y = comparison->y[lane],
-                   .got = comparison->got[lane],
-                   .want = comparison->truth.want[lane],
                    .low = error_absolute(error_rounded(error.error - error.doubt), unit),
                    .high = error_absolute(error_rounded(error.error + error.doubt), unit)};
 }
@@ -72,47 +65,37 @@ static void nominate(Judge *judge, const Block *block, Metric metric, double bou
         Worst rival = candidate(comparison, lane, metric);
         if (!rival.found || rival.high < reached)
             continue;
-        rival.input = batch_input(judge->plan, block->batch, block->start + lane);
-        rival.bits = plan_pattern(judge->plan, rival.input);
+        rival.at = block_case(judge, block, lane);
+        rival.bits = plan_pattern(judge->plan, rival.at.input);
         worst_offer(worst, rival, judge->reference);
         if (!worst_could_lose(worst, ceiling, rival.bits >> 64 << 64))
             break;
     }
 }
 
-static void check_bound(const Judge *judge, const Block *block, const Summary *summary,
-                        const Entry *entry) {
+/* The lanes are searched only if one of them could be the region's worst. */
+static void add_to_region(const Judge *judge, const Block *block, const Summary *summary,
+                          Region *region) {
     const Comparison *comparison = judge->comparison;
-    const Format *format = comparison->format;
-    const Bound *bound = entry->bound;
-    const Clause *first = &bound->clauses[0];
-    Compliance *compliance = entry->tally->compliance;
-    double smallest_normal = power_of_two(format->emin);
-    if (bound->count == 0 || summary->max_steps == 0 ||
-        (first->unit == UNIT_STEPS && !first->limited &&
-         (double)summary->max_steps <= MIN(first->limit, compliance->largest)))
-        return;
-    for (size_t lane = 0; lane < comparison->count; lane++) {
-        double got = comparison->got[lane];
-        double want = comparison->truth.want[lane];
-        size_t index = bound_clause(bound, comparison->x[lane], comparison->y[lane]);
-        if (got == want || !is_finite(got) || !is_finite(want) || index == bound->count ||
-            (bound->normal_only && !lane_error(comparison, lane, smallest_normal).normal))
-            continue;
-        const Clause *clause = &bound->clauses[index];
-        double size =
-            clause->unit == UNIT_STEPS
-                ? (double)steps_between(got, want, smallest_normal, format->precision)
-                : lesser(fabs(got - want) / (clause->unit == UNIT_RELATIVE ? fabs(want) : 1),
-                         DBL_MAX);
-        compliance[index].largest = MAX(compliance[index].largest, size);
-        if (size > clause->limit + clause->slope * lesser(fabs(comparison->x[lane]), DBL_MAX))
-            compliance_merge(
-                &compliance[index],
-                (Compliance){size, block->counted, true,
-                             batch_input(judge->plan, block->batch, block->start + lane)},
-                judge->plan);
+    Region part = {block->counted ? comparison->count : 0, block->counted ? summary->misrounded : 0,
+                   summary->finite > 0, summary->max_error, .worst_error = -1};
+    bool contends =
+        part.misrounded > 0 &&
+        (region->misrounded == 0 || summary->max_error > region->worst_error ||
+         (summary->max_error == region->worst_error &&
+          batch_ordinal(judge->plan, block->batch, 0, block->start) <= region->worst.input.at[0]));
+    for (size_t lane = 0; contends && lane < comparison->count; lane++) {
+        if (comparison->errors[lane] >= part.worst_error &&
+            double_bits(comparison->got[lane]) != double_bits(comparison->truth.want[lane]) &&
+            (comparison->errors[lane] > part.worst_error || judge->plan->arity == 2)) {
+            Case rival = block_case(judge, block, lane);
+            if (comparison->errors[lane] > part.worst_error ||
+                input_compare(&rival.input, &part.worst.input) < 0)
+                part.worst = rival;
+            part.worst_error = comparison->errors[lane];
+        }
     }
+    region_merge(region, part);
 }
 
 static void count(const Comparison *comparison, const Summary *summary, Tally *tally) {
@@ -191,6 +174,8 @@ static bool judge_block(Judge *judge, const Block *block, Entry *entry) {
         classify(judge, block, entry);
     else
         memset(entry->kinds + block->start, FAULT_NONE, comparison->count);
+    if (hold_to_policy(judge, block, &summary, entry))
+        summary = summarize(judge);
     for (size_t lane = 0; entry->errors && lane < comparison->count; lane++)
         entry->errors[block->start + lane] =
             lane_error(comparison, lane, power_of_two(format->emin)).normal
@@ -202,10 +187,8 @@ static bool judge_block(Judge *judge, const Block *block, Entry *entry) {
     tally->max_steps = MAX(tally->max_steps, summary.max_steps);
     for (Metric metric = 0; metric < METRICS; metric++)
         nominate(judge, block, metric, summary.bounds[metric], &tally->worst[metric]);
-    check_bound(judge, block, &summary, entry);
-    region_merge(&tally->regions[block->region], (Region){block->counted ? comparison->count : 0,
-                                                          block->counted ? summary.misrounded : 0,
-                                                          summary.finite > 0, summary.max_error});
+    hold_to_bound(judge, block, &summary, entry);
+    add_to_region(judge, block, &summary, &tally->regions[block->region]);
     if (block->counted)
         count(comparison, &summary, tally);
     if (plan_is_sample(judge->plan) && summary.max_error > entry->peak_error)
@@ -243,21 +226,28 @@ static Block load_block(Judge *judge, const Batch *batch, size_t start, bool cou
         .counted = counted};
 }
 
-void judge_batch(Judge *judge, const Batch *batch, Entry *entries, size_t entry_count,
+static void add_ranges(const Judge *judge, const Batch *batch, const Entry *entry, bool suspected,
+                       bool counted) {
+    for (Fault kind = FAULT_NONE + 1; suspected && kind < FAULT_KINDS; kind++)
+        faults_add(&entry->tally->faults[kind], kind, judge->plan, batch, entry->kinds, counted);
+    for (size_t i = 0; i < judge->policy->tolerance_count; i++)
+        faults_add(&entry->tally->breaches[i].beyond, 1, judge->plan, batch, entry->marks[i],
+                   counted);
+}
+
+void judge_batch(Judge *judge, const Batch *batch, Entry *const *entries, size_t entry_count,
                  bool counted) {
     bool suspected[VARIANT_COUNT] = {false};
     for (size_t i = 0; i < entry_count; i++)
-        entries[i].peak_error = 0;
+        entries[i]->peak_error = 0;
     for (size_t start = 0; start < batch->count; start += judge->comparison->count) {
         Block block = load_block(judge, batch, start, counted);
         for (size_t i = 0; i < entry_count; i++)
-            suspected[i] |= judge_block(judge, &block, &entries[i]);
+            suspected[i] |= judge_block(judge, &block, entries[i]);
         if (judge->pulse)
             judge->pulse(judge->context);
     }
     for (size_t i = 0; i < entry_count; i++)
-        for (Fault kind = FAULT_NONE + 1; suspected[i] && entries[i].tally && kind < FAULT_KINDS;
-             kind++)
-            faults_add(&entries[i].tally->faults[kind], kind, judge->plan, batch, entries[i].kinds,
-                       counted);
+        if (entries[i]->tally)
+            add_ranges(judge, batch, entries[i], suspected[i], counted);
 }

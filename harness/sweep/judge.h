@@ -4,8 +4,18 @@
 #include "harness/catalog/op.h"
 #include "harness/sweep/compare.h"
 
+/* What `precise` made of the block, for a tolerance that is relative to it. */
+typedef struct {
+    double got[BLOCK], errors[BLOCK];
+    const uint8_t *kinds;
+} Precise;
+
 /* For use by one thread. */
 typedef struct {
+    const Op *op;
+    const Policy *policy;
+    double typical[2];
+    Precise *precise;
     const Plan *plan;
     Reference *reference;
     Comparison *comparison;
@@ -19,19 +29,22 @@ typedef struct {
     /* What the variant gives with zeros for subnormal arguments: for two arguments at each input,
      * and for one at +0 and -0. */
     const void *flushed;
+    const Variant *variant;
     const Bound *bound;
-    Tally *tally;   /* null to find the faults only */
-    uint8_t *kinds; /* receives each input's Fault */
+    Tally *tally;                   /* null to find the faults only */
+    uint8_t *kinds;                 /* receives each input's Fault */
+    uint8_t *marks[MAX_TOLERANCES]; /* receive 1 where it is beyond the tolerance */
     double
         *errors; /* if not null, receives each input's error where it counts for max_ulp_normal */
     double peak_error; /* receives the batch's largest error, in a sample */
     size_t peak;       /* and the index where it first occurs */
 } Entry;
 
-void judge_init(Judge *judge, const Op *op, const Plan *plan);
+void judge_init(Judge *judge, const Op *op, const Plan *plan, const Policy *policy);
 void judge_clear(Judge *judge);
 
 /* Inputs that are not `counted` only sharpen maxima and fault ranges. Afterwards the comparison
- * holds the last block of the last entry. */
-void judge_batch(Judge *judge, const Batch *batch, Entry *entries, size_t entry_count,
+ * holds the last block of the last entry. If the policy needs `precise`, that is the first entry.
+ */
+void judge_batch(Judge *judge, const Batch *batch, Entry *const *entries, size_t entry_count,
                  bool counted);

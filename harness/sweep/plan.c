@@ -75,19 +75,23 @@ static bool divide_range(Plan *plan, const json_t *selection, GError **error) {
     return true;
 }
 
-bool plan_init(Plan *plan, const Op *op, const json_t *selection, GError **error) {
+bool plan_init(Plan *plan, const Format *format, int arity, const json_t *selection,
+               GError **error) {
     *plan = (Plan){
-        .format = op->format,
-        .arity = op->arity,
-        .last = format_last_ordinal(op->format),
+        .format = format,
+        .arity = arity,
+        .shards = 1,
+        .last = format_last_ordinal(format),
         .seed = (uint64_t)json_integer_value(json_object_get(selection, "seed")),
         .landmarks = g_array_new(FALSE, FALSE, sizeof(Input)),
-        .infinity = format_ordinal(op->format, INFINITY),
+        .infinity = format_ordinal(format, INFINITY),
     };
     const json_t *points = json_object_get(selection, "at");
     if (!(json_array_size(points) > 0 ? list_points(plan, points, error)
                                       : divide_range(plan, selection, error)))
         return false;
+    /* Enough sections for some shards, but long enough to keep the fault ranges few. */
+    plan->section_chunks = MIN((plan->chunks + 15) / 16, 256);
     while ((plan->last >> plan->region_shift) - (plan->first >> plan->region_shift) >= PLAN_REGIONS)
         plan->region_shift++;
     return true;

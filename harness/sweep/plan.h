@@ -3,7 +3,8 @@
  * For one argument, the selected ordinals are cut into cells of `stride`. A sample takes one seeded
  * input from each, so it covers every binade evenly, and adds the landmarks. For two arguments it
  * spreads x evenly and draws a y for each, and the landmarks are a last chunk. Chunks are fixed by
- * the plan alone, which is why results do not depend on the threads. */
+ * the plan alone, which is why results do not depend on the threads. Runs of chunks are sections,
+ * which shards take in turn. */
 #pragma once
 
 #include "harness/catalog/op.h"
@@ -26,6 +27,9 @@ typedef struct {
     uint64_t seed;
     GArray *landmarks; /* Input, ascending */
     uint64_t chunks;
+    uint64_t section_chunks;
+    uint64_t shard, shards; /* this run has the sections that leave the remainder `shard` */
+    bool is_part;
     uint64_t infinity; /* the ordinal of +inf */
     int region_shift;
 } Plan;
@@ -35,10 +39,18 @@ typedef struct {
     void *raw[MAX_ARITY]; /* for one argument, the same twice */
     size_t count;
     uint64_t low, high;
+    uint32_t section; /* whose work it is */
 } Batch;
 
+/* A result, with the input it came from. */
+typedef struct {
+    Input input;
+    double got, want;
+} Case;
+
 /* `selection` has "exhaustive", "samples", "seed", "range" and "at", as on the command line. */
-bool plan_init(Plan *plan, const Op *op, const json_t *selection, GError **error);
+bool plan_init(Plan *plan, const Format *format, int arity, const json_t *selection,
+               GError **error);
 void plan_clear(Plan *plan);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Plan, plan_clear)
@@ -48,6 +60,13 @@ void plan_add_landmarks(Plan *plan, const GArray *inputs);
 
 static inline bool plan_is_sample(const Plan *plan) {
     return plan->coverage == COVER_SAMPLE;
+}
+
+/* The searches are a section of their own. */
+#define SECTION_SEARCH UINT32_MAX
+
+static inline bool plan_owns(const Plan *plan, uint64_t section) {
+    return section % plan->shards == plan->shard;
 }
 
 bool plan_contains(const Plan *plan, Input input);

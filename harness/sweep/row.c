@@ -1,7 +1,5 @@
 #include "harness/sweep/row.h"
 
-#include "harness/sweep/landmarks.h"
-
 static json_t *count_json(uint64_t count) {
     return json_integer((json_int_t)MIN(count, INT64_MAX));
 }
@@ -18,35 +16,26 @@ json_t *row_case(const Plan *plan, Input input, uint64_t got, uint64_t want) {
                      ordinal_json(plan, want));
 }
 
-static json_t *case_json(const Plan *plan, Input input, double got, double want) {
-    return row_case(plan, input, format_ordinal(plan->format, got),
-                    format_ordinal(plan->format, want));
+json_t *row_example(const Plan *plan, Case example) {
+    return row_case(plan, example.input, format_ordinal(plan->format, example.got),
+                    format_ordinal(plan->format, example.want));
 }
 
-/* Gives NULL on failure. */
-static json_t *example_json(Station *station, size_t kernel, Input input, GError **error) {
-    Point point;
-    return station_examine(station, kernel, input, &point, error)
-               ? case_json(station->sweep->plan, input, point.got, point.want)
-               : NULL;
-}
-
-static json_t *maximum_json(Worst *worst, Reference *reference) {
-    return worst->found ? json_real(worst_resolve(worst, reference)) : json_null();
+static json_t *maximum_json(const Worst *worst) {
+    return worst->found ? json_real(worst->low) : json_null();
 }
 
 static json_t *worst_json(const Plan *plan, const Worst *worst) {
-    return worst->found ? case_json(plan, worst->input, worst->got, worst->want) : json_null();
+    return worst->found ? row_example(plan, worst->at) : json_null();
 }
 
 /* Rounding the terms could take the mean of a few errors past the largest. */
-static json_t *mean_json(Tally *tally, Reference *reference) {
+static json_t *mean_json(const Tally *tally) {
     if (tally->finite == 0)
         return json_null();
     MPFR_DECL_INIT(quotient, DBL_MANT_DIG);
     mpfr_div_ui(quotient, tally->error_sum, tally->finite, MPFR_RNDN);
-    double mean = mpfr_get_d(quotient, MPFR_RNDN);
-    return json_real(fmin(mean, worst_resolve(&tally->worst[METRIC_ULP], reference)));
+    return json_real(fmin(mpfr_get_d(quotient, MPFR_RNDN), tally->worst[METRIC_ULP].low));
 }
 
 static json_t *histogram_json(const Tally *tally) {
@@ -62,8 +51,20 @@ static json_t *histogram_json(const Tally *tally) {
     return bins;
 }
 
+static double to_resolution(double error) {
+    return rint(error / ERROR_RESOLUTION) * ERROR_RESOLUTION;
+}
+
 static double region_error(const Region *region) {
-    return region->has_error ? rint(region->max_error / ERROR_RESOLUTION) * ERROR_RESOLUTION : -1;
+    return region->has_error ? to_resolution(region->max_error) : -1;
+}
+
+static json_t *region_worst_json(const Plan *plan, const Region *region) {
+    if (region->misrounded == 0)
+        return NULL;
+    json_t *worst = row_example(plan, region->worst);
+    json_object_set_new(worst, "ulp", json_real(to_resolution(region->worst_error)));
+    return worst;
 }
 
 /* Neighbours with the same maximum and nothing misrounded are given as one. */
@@ -85,10 +86,11 @@ static json_t *regions_json(const Tally *tally, const Plan *plan) {
             plan_region_bounds(plan, i + 1, &(uint64_t){0}, &high);
         }
         json_array_append_new(
-            regions, json_pack("{so so so so so}", "from", ordinal_json(plan, low), "to",
+            regions, json_pack("{so so so so so so*}", "from", ordinal_json(plan, low), "to",
                                ordinal_json(plan, high), "inputs", count_json(region.inputs),
                                "misrounded", count_json(region.misrounded), "max_ulp",
-                               region.has_error ? json_real(region_error(&region)) : json_null()));
+                               region.has_error ? json_real(region_error(&region)) : json_null(),
+                               "worst", region_worst_json(plan, &region)));
     }
     return regions;
 }
@@ -111,103 +113,116 @@ static void add_ranges(json_t *fault, const FaultSet *set, const Plan *plan, int
     json_object_set_new(fault, argument ? "scattered_y" : "scattered", scattered);
 }
 
-static bool add_faults(json_t *faults, Station *station, size_t kernel, const Tally *tally,
-                       GError **error) {
-    const Plan *plan = station->sweep->plan;
+static json_t *set_json(const Plan *plan, FaultSet *set, Case example) {
+    json_t *fault = json_pack("{so}", "count", count_json(set->count));
+    faults_condense(set, plan->format);
+    for (int argument = 0; argument < plan->arity; argument++)
+        add_ranges(fault, set, plan, argument);
+    json_object_set_new(fault, "example", row_example(plan, example));
+    return fault;
+}
+
+static json_t *faults_json(const Plan *plan, Tally *tally) {
+    json_t *faults = json_array();
     for (Fault kind = FAULT_NONE + 1; kind < FAULT_KINDS; kind++) {
-        const FaultSet *set = &tally->faults[kind];
+        FaultSet *set = &tally->faults[kind];
         if (!set->found)
             continue;
-        json_t *fault =
-            json_pack("{ss so}", "kind", fault_names[kind], "count", count_json(set->count));
+        json_t *fault = json_pack("{ss}", "kind", fault_names[kind]);
+        json_object_update_new(fault, set_json(plan, set, set->example));
         json_array_append_new(faults, fault);
-        for (int argument = 0; argument < plan->arity; argument++)
-            add_ranges(fault, set, plan, argument);
-        if (json_object_set_new(fault, "example",
-                                example_json(station, kernel, set->example, error)) != 0)
-            return false;
     }
-    return true;
+    return faults;
 }
 
-static bool add_bounds(json_t *bounds, Station *station, size_t kernel, const Tally *tally,
-                       GError **error) {
+static json_t *bounds_json(const Plan *plan, const Tally *tally, const Bound *bound) {
     static const char *const units[] = {"steps", "absolute", "relative"};
-    const Bound *bound = station->entries[kernel].bound;
+    json_t *bounds = json_array();
     for (size_t i = 0; i < bound->count; i++) {
         const Compliance *compliance = &tally->compliance[i];
-        json_t *example = compliance->found
-                              ? example_json(station, kernel, compliance->example, error)
-                              : json_null();
-        if (!example)
-            return false;
         json_array_append_new(
-            bounds, json_pack("{ss ss sf sb so so}", "documented", bound->clauses[i].text, "unit",
-                              units[bound->clauses[i].unit], "measured", compliance->largest,
-                              "holds", !compliance->found, "exceeded",
-                              count_json(compliance->exceeded), "example", example));
+            bounds,
+            json_pack("{ss ss sf sb so so}", "documented", bound->clauses[i].text, "unit",
+                      units[bound->clauses[i].unit], "measured", compliance->largest, "holds",
+                      !compliance->found, "exceeded", count_json(compliance->exceeded), "example",
+                      compliance->found ? row_example(plan, compliance->example) : json_null()));
     }
-    return true;
+    return bounds;
 }
 
-/* The inputs of --at, or else the special values that were selected. */
-static bool add_points(json_t *points, Station *station, size_t kernel, GError **error) {
-    const Plan *plan = station->sweep->plan;
-    g_autoptr(GArray) inputs = plan->coverage == COVER_LISTED
-                                   ? g_array_ref(plan->landmarks)
-                                   : landmarks_special(station->sweep->op);
-    for (guint i = 0; i < inputs->len; i++) {
-        Input input = g_array_index(inputs, Input, i);
-        Point point;
-        if (!plan_contains(plan, input))
-            continue;
-        if (!station_examine(station, kernel, input, &point, error))
-            return false;
-        json_t *entry = case_json(plan, input, point.got, point.want);
-        if (point.undecided)
-            json_object_set_new(entry, "want", json_null());
-        json_object_update_new(entry,
-                               json_pack("{so ss?}", "ulp",
-                                         isnan(point.error) ? json_null() : json_real(point.error),
-                                         "fault", fault_names[point.fault]));
-        json_array_append_new(points, entry);
+/* The stretches of x outside the spans. In a sample, each ends at an input that was tested. */
+static json_t *gaps_json(const Plan *plan, const GArray *spans) {
+    json_t *gaps = json_array();
+    uint64_t low = MAX(plan->first, format_last_ordinal(plan->format) - plan->infinity);
+    for (guint i = 0; plan->coverage != COVER_LISTED && i <= spans->len; i++) {
+        const Span *span = i < spans->len ? &g_array_index(spans, Span, i) : NULL;
+        uint64_t end = !span              ? MIN(plan->last, plan->infinity) + 1
+                       : plan->arity == 1 ? span->before + 1
+                                          : span->first;
+        if (low < end)
+            json_array_append_new(
+                gaps, json_pack("[oo]", ordinal_json(plan, low), ordinal_json(plan, end - 1)));
+        low = span ? MAX(span->after, span->last + 1) : 0;
     }
-    return true;
+    return gaps;
 }
 
-json_t *row_accuracy(Station *station, size_t kernel, Tally *tally, GError **error) {
-    const Plan *plan = station->sweep->plan;
-    Reference *reference = station->judge.reference;
-    Worst *worst = tally->worst;
-    g_autoptr(json_t) faults = json_array();
-    g_autoptr(json_t) bounds = json_array();
-    g_autoptr(json_t) points = json_array();
-    if (!add_faults(faults, station, kernel, tally, error) ||
-        !add_bounds(bounds, station, kernel, tally, error) ||
-        !add_points(points, station, kernel, error))
-        return NULL;
+static json_t *usage_json(const Plan *plan, const Usage *usage) {
+    return usage->tested ? json_pack("{sf so*}", "share", lesser(usage->share, 1e300), "example",
+                                     usage->share > 1 ? row_example(plan, usage->worst) : NULL)
+                         : json_null();
+}
 
+json_t *row_policy(const Plan *plan, Tally *tally, const Policy *policy, const Variant *variant) {
+    json_t *tolerances = json_array();
+    for (size_t i = 0; i < policy->tolerance_count; i++) {
+        Breach *breach = &tally->breaches[i];
+        /* What a survey found has no range. */
+        uint64_t x = breach->overall.worst.input.at[0];
+        if (breach->overall.share > 1 && !breach->beyond.found && !plan_is_nan(plan, x))
+            g_array_append_val(breach->beyond.spans[0],
+                               ((Span){x, x, .before = x - 1, .after = x + 1}));
+        json_t *beyond = breach->overall.share > 1
+                             ? set_json(plan, &breach->beyond, breach->overall.worst)
+                             : json_null();
+        json_array_append_new(tolerances,
+                              json_pack("{ss so so so so}", "tolerance", policy->tolerances[i].text,
+                                        "overall", usage_json(plan, &breach->overall), "typical",
+                                        usage_json(plan, &breach->typical), "beyond", beyond,
+                                        "within", gaps_json(plan, breach->beyond.spans[0])));
+    }
+    json_t *waivers = json_array();
+    for (size_t i = 0; i < policy->waiver_count; i++)
+        if (!policy->waivers[i].variant || policy->waivers[i].variant == variant)
+            json_array_append_new(waivers,
+                                  json_pack("{ss sb sf}", "waiver", policy->waivers[i].text,
+                                            "needed", tally->waivers[i].needed, "max_ulp",
+                                            tally->waivers[i].max_error));
+    return json_pack("{so so}", "tolerances", tolerances, "waivers", waivers);
+}
+
+json_t *row_accuracy(const Plan *plan, Tally *tally, const Bound *bound) {
+    const Worst *worst = tally->worst;
     const struct {
         const char *key;
         json_t *value;
     } fields[] = {
         {"inputs", count_json(tally->inputs)},
-        {"exhaustive", json_boolean(plan->coverage == COVER_ALL)},
+        {"exhaustive", json_boolean(plan->coverage == COVER_ALL && plan->shards == 1)},
         {"listed", json_boolean(plan->coverage == COVER_LISTED)},
         {"undecided", count_json(tally->undecided)},
-        {"max_ulp", maximum_json(&worst[METRIC_ULP], reference)},
-        {"max_ulp_normal", maximum_json(&worst[METRIC_ULP_NORMAL], reference)},
+        {"max_ulp", maximum_json(&worst[METRIC_ULP])},
+        {"max_ulp_normal", maximum_json(&worst[METRIC_ULP_NORMAL])},
         {"max_steps", worst[METRIC_ULP].found ? count_json(tally->max_steps) : json_null()},
-        {"max_abs", maximum_json(&worst[METRIC_ABSOLUTE], reference)},
-        {"mean_ulp", mean_json(tally, reference)},
+        {"max_abs", maximum_json(&worst[METRIC_ABSOLUTE])},
+        {"mean_ulp", mean_json(tally)},
         {"misrounded", count_json(tally->misrounded)},
         {"worst", worst_json(plan, &worst[METRIC_ULP])},
         {"worst_normal", worst_json(plan, &worst[METRIC_ULP_NORMAL])},
         {"worst_abs", worst_json(plan, &worst[METRIC_ABSOLUTE])},
-        {"faults", json_incref(faults)},
-        {"bounds", json_incref(bounds)},
+        {"faults", faults_json(plan, tally)},
+        {"bounds", bounds_json(plan, tally, bound)},
         {"digest", json_sprintf("%016" G_GINT64_MODIFIER "x", tally->digest)},
-        {"points", json_incref(points)},
         {"histogram", histogram_json(tally)},
         {"regions", regions_json(tally, plan)},
     };

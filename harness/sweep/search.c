@@ -1,6 +1,6 @@
 #include "harness/sweep/search.h"
 
-enum { BEAM = 64, STARTING_REGIONS = 8, STARTING_ROUNDS = 8, MAX_ROUNDS = 200 };
+enum { SURVEYS = 32, BEAM = 64, STARTING_REGIONS = 8, STARTING_ROUNDS = 8, MAX_ROUNDS = 200 };
 
 typedef struct {
     Input input;
@@ -87,7 +87,15 @@ static void keep_best(Search *search, const Input *inputs, const double *errors)
     search->size = kept;
 }
 
-bool search_worst(Station *station, size_t kernel, Tally *tally, GError **error) {
+static void add_known(const Search *search, const Op *op, const Tally *tally, Input *inputs) {
+    if (tally->worst[METRIC_ULP_NORMAL].found)
+        inputs[0] = tally->worst[METRIC_ULP_NORMAL].at.input;
+    for (guint i = 0; i < MIN(op->hard->len, BEAM); i++)
+        if (plan_contains(search->plan, g_array_index(op->hard, Input, i)))
+            inputs[i + 1] = g_array_index(op->hard, Input, i);
+}
+
+static bool follow_beam(Station *station, size_t kernel, Tally *tally, GError **error) {
     const Sweep *sweep = station->sweep;
     g_autofree Search *search = g_new0(Search, 1);
     search->plan = sweep->plan;
@@ -109,8 +117,8 @@ bool search_worst(Station *station, size_t kernel, Tally *tally, GError **error)
             for (int argument = 0; !starting && argument < sweep->op->arity; argument++)
                 inputs[i].at[argument] = draw_near(search, inputs[i].at[argument]);
         }
-        if (round == 0 && tally->worst[METRIC_ULP_NORMAL].found)
-            inputs[0] = tally->worst[METRIC_ULP_NORMAL].input;
+        if (round == 0)
+            add_known(search, sweep->op, tally, inputs);
         qsort(inputs, PROBE_SIZE, sizeof(Input), input_compare);
         probing = station_probe(station, kernel, inputs, PROBE_SIZE, tally, error) != NULL;
         if (probing)
@@ -118,4 +126,18 @@ bool search_worst(Station *station, size_t kernel, Tally *tally, GError **error)
     }
     station->entries[kernel].errors = NULL;
     return probing;
+}
+
+bool search_worst(Station *station, size_t kernel, Tally *tally, GError **error) {
+    const Plan *plan = station->sweep->plan;
+    Tally own;
+    tally_init(&own, plan);
+    bool going = true;
+    for (uint64_t round = 0; going && round < CLAMP(plan->cells / PROBE_SIZE / 8, 1, SURVEYS);
+         round++)
+        going = station_survey(station, kernel, plan->seed * SURVEYS + round, &own, error);
+    going = going && follow_beam(station, kernel, &own, error);
+    tally_merge(tally, &own, plan, station->judge.reference);
+    tally_clear(&own);
+    return going;
 }

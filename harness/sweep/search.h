@@ -1,12 +1,12 @@
 /* A beam search for the worst case, where a sample is a vanishing share of the inputs.
  *
- * The beam is the inputs with the largest errors so far. It starts from the regions where the
- * sample found most error, and from the typical range. Each round tries inputs at random distances
- * from the beam's, on every scale from a few binades down. The search is seeded, and runs on one
- * thread. */
+ * The beam is the inputs with the largest errors so far. It starts from the regions where a
+ * survey of its own finds most error, so that it needs nothing from other shards, and from the
+ * typical range. Each round tries inputs at random distances from the beam's, on every scale from a
+ * few binades down. The search is seeded, and runs on one thread. */
 #pragma once
 
 #include "harness/sweep/station.h"
 
-/* Sharpens the maxima and fault ranges of a complete tally. */
+/* Sharpens the maxima and fault ranges of a tally. */
 bool search_worst(Station *station, size_t kernel, Tally *tally, GError **error);

@@ -32,44 +32,50 @@ static void flush_batch(Station *station, const Batch *batch) {
 }
 
 /* Collects the outputs of some kernels for a set's batch, and judges them. */
-static bool judge(Station *station, int set, size_t first, size_t count, bool counted,
+static bool judge(Station *station, int set, Entry *const *entries, size_t count, bool counted,
                   GError **error) {
     bool pairs = station->sweep->plan->arity == 2;
     if (pairs)
         flush_batch(station, &station->batches[set]);
-    for (size_t i = first; i < first + count; i++) {
-        Entry *entry = &station->entries[i];
-        entry->outputs = queue_collect(&station->queues[set][i], error);
-        if (!entry->outputs || (pairs && !(entry->flushed = evaluate(station, FLUSHED, i, error))))
+    for (size_t i = 0; i < count; i++) {
+        Entry *entry = entries[i];
+        size_t kernel = (size_t)(entry - station->entries);
+        entry->outputs = queue_collect(&station->queues[set][kernel], error);
+        if (!entry->outputs ||
+            (pairs && !(entry->flushed = evaluate(station, FLUSHED, kernel, error))))
             return false;
     }
-    judge_batch(&station->judge, &station->batches[set], &station->entries[first], count, counted);
+    judge_batch(&station->judge, &station->batches[set], entries, count, counted);
     return true;
 }
 
 static bool probe(Station *station, int set, size_t kernel, const Input *inputs, size_t count,
                   Tally *tally, GError **error) {
-    station->entries[kernel].tally = tally;
+    bool beside_precise = kernel > 0 && policy_needs_precise(station->sweep->policy);
+    Entry *entries[] = {&station->entries[0], &station->entries[kernel]};
+    if (beside_precise)
+        entries[0]->tally = NULL;
+    entries[1]->tally = tally;
     batch_set(&station->batches[set], station->sweep->plan, inputs, count);
-    return submit(station, set, kernel, error) && judge(station, set, kernel, 1, false, error);
+    return (!beside_precise || submit(station, set, 0, error)) &&
+           submit(station, set, kernel, error) &&
+           judge(station, set, entries + !beside_precise, 1 + (size_t)beside_precise, false, error);
 }
 
-/* A first look across the whole range. With a large error known from the start, the stretches where
- * errors are small and all but equal have no candidates for MPFR to tell apart. */
-static bool pilot(Station *station, size_t kernel, GError **error) {
-    enum { POINTS = 1024 };
+bool station_survey(Station *station, size_t kernel, uint64_t seed, Tally *tally, GError **error) {
     const Plan *plan = station->sweep->plan;
-    Input inputs[POINTS];
-    uint64_t step = (plan->last - plan->first) / POINTS;
-    for (uint64_t i = 0; i < POINTS; i++)
-        inputs[i] = (Input){{plan->first + i * step + random_below(bits_scramble(i + 1), step)}};
-    Tally *tally = &station->tallies[kernel];
-    bool probed = probe(station, 0, kernel, inputs, POINTS, tally, error);
-    /* Points so far apart would join fault ranges that are not one. */
-    for (Fault kind = 0; kind < FAULT_KINDS; kind++) {
-        faults_clear(&tally->faults[kind]);
-        faults_init(&tally->faults[kind]);
+    Input inputs[PROBE_SIZE];
+    unsigned __int128 values = (unsigned __int128)(plan->last - plan->first) + 1;
+    for (uint64_t i = 0; i < PROBE_SIZE; i++) {
+        uint64_t random = bits_scramble(seed * PROBE_SIZE + i + 1);
+        uint64_t x = plan->first + (uint64_t)(values * i / PROBE_SIZE) +
+                     random_below(random, (uint64_t)MAX(values / PROBE_SIZE, 1));
+        inputs[i] =
+            (Input){{x, plan->arity == 2 ? plan_partner(plan, x, bits_scramble(random)) : 0}};
     }
+    bool probed = probe(station, 0, kernel, inputs, PROBE_SIZE, tally, error);
+    /* Points so far apart would join fault ranges that are not one. */
+    tally_forget_ranges(tally);
     return probed;
 }
 
@@ -78,14 +84,17 @@ bool station_open(Station *station, const Sweep *sweep, GError **error) {
     size_t capacity = MAX(plan_capacity(plan), PROBE_SIZE);
     const size_t capacities[] = {capacity, capacity, plan->arity == 2 ? capacity : 2};
     *station = (Station){.sweep = sweep};
-    judge_init(&station->judge, sweep->op, plan);
+    judge_init(&station->judge, sweep->op, plan, sweep->policy);
     for (int set = 0; set <= FLUSHED; set++)
         batch_init(&station->batches[set], plan, capacities[set]);
     for (size_t i = 0; i < sweep->kernel_count; i++) {
         tally_init(&station->tallies[i], plan);
-        station->entries[i] =
-            (Entry){.bound = &sweep->op->bounds[sweep->kernels[i]->variant - variants],
-                    .kinds = g_malloc(capacity)};
+        const Variant *variant = sweep->kernels[i]->variant;
+        uint8_t *bytes = g_malloc_n(capacity, 1 + MAX_TOLERANCES);
+        station->entries[i] = (Entry){.variant = variant,
+                                      .bound = &sweep->op->bounds[variant - variants],
+                                      .kinds = bytes,
+                                      .marks = {bytes + capacity, bytes + 2 * capacity}};
     }
     const Input zeros[] = {{{format_ordinal(plan->format, 0.0)}},
                            {{format_ordinal(plan->format, -0.0)}}};
@@ -97,7 +106,10 @@ bool station_open(Station *station, const Sweep *sweep, GError **error) {
         if (plan->arity == 1 &&
             !(station->entries[i].flushed = evaluate(station, FLUSHED, i, error)))
             return false;
-        if (plan->arity == 1 && plan->cells >= CHUNK_CELLS && !pilot(station, i, error))
+        /* With a large error known from the start, the stretches where errors are small and all but
+         * equal have no candidates for MPFR to tell apart. */
+        if (plan->arity == 1 && plan->cells >= CHUNK_CELLS &&
+            !station_survey(station, i, 0, &station->tallies[i], error))
             return false;
     }
     return true;
@@ -139,26 +151,31 @@ static bool refine(Station *station, int set, size_t kernel, uint64_t centre, GE
 bool station_judge(Station *station, int set, GError **error) {
     const Sweep *sweep = station->sweep;
     Entry *entries = station->entries;
-    for (size_t i = 0; i < sweep->kernel_count; i++)
+    Entry *all[VARIANT_COUNT];
+    for (size_t i = 0; i < sweep->kernel_count; i++) {
         entries[i].tally = &station->tallies[i];
-    if (!judge(station, set, 0, sweep->kernel_count, true, error))
+        all[i] = &entries[i];
+    }
+    if (!judge(station, set, all, sweep->kernel_count, true, error))
         return false;
     if (sweep_searches(sweep))
         return true;
 
-    /* A window reuses the batch, so all the centres are read first. */
+    /* A window reuses the batch and the entries, so all the centres are read first. */
     uint64_t centres[VARIANT_COUNT] = {0};
+    bool erring[VARIANT_COUNT] = {false};
     for (size_t i = 0; i < sweep->kernel_count; i++)
-        if (entries[i].peak_error > 0)
+        if ((erring[i] = entries[i].peak_error > 0))
             centres[i] = batch_ordinal(sweep->plan, &station->batches[set], 0, entries[i].peak);
     for (size_t i = 0; i < sweep->kernel_count; i++)
-        if (entries[i].peak_error > 0 && !refine(station, set, i, centres[i], error))
+        if (erring[i] && !refine(station, set, i, centres[i], error))
             return false;
     return true;
 }
 
 const Entry *station_probe(Station *station, size_t kernel, const Input *inputs, size_t count,
                            Tally *tally, GError **error) {
+    station->batches[0].section = SECTION_SEARCH;
     return probe(station, 0, kernel, inputs, count, tally, error) ? &station->entries[kernel]
                                                                   : NULL;
 }

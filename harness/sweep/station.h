@@ -12,6 +12,7 @@ enum { PROBE_SIZE = 2048 };
 typedef struct {
     const Op *op;
     const Plan *plan;
+    const Policy *policy;
     const Kernel *kernels[VARIANT_COUNT];
     size_t kernel_count;
     int threads;
@@ -45,6 +46,9 @@ bool station_submit(Station *station, int set, uint64_t chunk, GError **error);
  * worst input.
  */
 bool station_judge(Station *station, int set, GError **error);
+
+/* Judges one kernel at PROBE_SIZE seeded inputs across the whole range, for their errors alone. */
+bool station_survey(Station *station, size_t kernel, uint64_t seed, Tally *tally, GError **error);
 
 /* Judges one kernel at up to PROBE_SIZE ascending inputs, and gives its entry, or NULL. They
  * sharpen `tally` unless that is null, and do not count in it. No chunk may be under way. */

@@ -1,8 +1,6 @@
 #include "harness/sweep/sweep.h"
 
-#include "harness/sweep/edges.h"
-#include "harness/sweep/row.h"
-#include "harness/sweep/search.h"
+#include "harness/sweep/conclude.h"
 
 #include <omp.h>
 #include <stdatomic.h>
@@ -30,10 +28,13 @@ static uint64_t scattering_step(uint64_t chunks) {
 }
 
 static bool take_chunk(Dispenser *dispenser, uint64_t *chunk) {
-    uint64_t chunks = dispenser->sweep->plan->chunks;
-    uint64_t turn = dispenser->taken++;
-    *chunk = (uint64_t)((unsigned __int128)turn * dispenser->step % chunks);
-    return turn < chunks && !dispenser->failed;
+    const Plan *plan = dispenser->sweep->plan;
+    for (;; dispenser->done++) {
+        uint64_t turn = dispenser->taken++;
+        *chunk = (uint64_t)((unsigned __int128)turn * dispenser->step % plan->chunks);
+        if (turn >= plan->chunks || plan_owns(plan, *chunk / plan->section_chunks))
+            return turn < plan->chunks && !dispenser->failed;
+    }
 }
 
 static void pulse(void *context) {
@@ -61,14 +62,11 @@ static bool work(Station *station, Dispenser *dispenser, GError **error) {
 }
 
 /* Gathers a kernel's tallies into the first station's, and finishes its row on any station. */
-static json_t *conclude(Station *stations, int count, Station *own, size_t kernel, GError **error) {
+static json_t *gather(Station *stations, int count, Station *own, size_t kernel, GError **error) {
     Tally *tally = &stations[0].tallies[kernel];
     for (int i = 1; i < count; i++)
         tally_merge(tally, &stations[i].tallies[kernel], own->sweep->plan, own->judge.reference);
-    return (!sweep_searches(own->sweep) || search_worst(own, kernel, tally, error)) &&
-                   edges_sharpen(own, kernel, tally, error)
-               ? row_accuracy(own, kernel, tally, error)
-               : NULL;
+    return conclude(own, kernel, tally, error);
 }
 
 json_t *sweep_run(const Sweep *sweep, GError **error) {
@@ -88,7 +86,7 @@ json_t *sweep_run(const Sweep *sweep, GError **error) {
 #pragma omp for schedule(dynamic)
         for (size_t kernel = 0; kernel < sweep->kernel_count; kernel++)
             if (!dispenser.failed &&
-                !(rows[kernel] = conclude(stations, used, own, kernel, &failure)))
+                !(rows[kernel] = gather(stations, used, own, kernel, &failure)))
                 dispenser.failed = true;
 #pragma omp critical
         if (failure && error && !*error)

@@ -3,23 +3,52 @@
 const double histogram_edges[HISTOGRAM_EDGES] = {0, 0.25, 0.5, 0.75, 1,    1.5,
                                                  2, 4,    16,  256,  4096, 65536};
 
+static void for_each_set(Tally *tally, void (*act)(FaultSet *set)) {
+    for (Fault kind = 0; kind < FAULT_KINDS; kind++)
+        act(&tally->faults[kind]);
+    for (size_t i = 0; i < MAX_TOLERANCES; i++)
+        act(&tally->breaches[i].beyond);
+}
+
 void tally_init(Tally *tally, const Plan *plan) {
     *tally = (Tally){.region_count = plan_region_count(plan)};
     tally->regions = g_new0(Region, tally->region_count);
     mpfr_init2(tally->error_sum, DBL_MAX_EXP + 128);
     mpfr_set_zero(tally->error_sum, 1);
-    for (Fault kind = 0; kind < FAULT_KINDS; kind++)
-        faults_init(&tally->faults[kind]);
+    for_each_set(tally, faults_init);
 }
 
 void tally_clear(Tally *tally) {
     g_free(tally->regions);
     mpfr_clear(tally->error_sum);
-    for (Fault kind = 0; kind < FAULT_KINDS; kind++)
-        faults_clear(&tally->faults[kind]);
+    for_each_set(tally, faults_clear);
+}
+
+void tally_forget_ranges(Tally *tally) {
+    for_each_set(tally, faults_clear);
+    for_each_set(tally, faults_init);
+}
+
+void usage_merge(Usage *usage, Usage other, const Plan *plan) {
+    if (other.tested &&
+        (!usage->tested || other.share > usage->share ||
+         (other.share == usage->share &&
+          plan_pattern(plan, other.worst.input) < plan_pattern(plan, usage->worst.input))))
+        *usage = other;
+}
+
+void waiver_use_merge(WaiverUse *use, WaiverUse other) {
+    *use = (WaiverUse){use->needed || other.needed, MAX(use->max_error, other.max_error)};
 }
 
 void region_merge(Region *region, Region other) {
+    if (other.misrounded > 0 &&
+        (region->misrounded == 0 || other.worst_error > region->worst_error ||
+         (other.worst_error == region->worst_error &&
+          input_compare(&other.worst.input, &region->worst.input) < 0))) {
+        region->worst_error = other.worst_error;
+        region->worst = other.worst;
+    }
     region->inputs += other.inputs;
     region->misrounded += other.misrounded;
     region->has_error |= other.has_error;
@@ -29,8 +58,8 @@ void region_merge(Region *region, Region other) {
 void compliance_merge(Compliance *compliance, Compliance other, const Plan *plan) {
     compliance->largest = MAX(compliance->largest, other.largest);
     compliance->exceeded += other.exceeded;
-    if (other.found && (!compliance->found || plan_pattern(plan, other.example) <
-                                                  plan_pattern(plan, compliance->example)))
+    if (other.found && (!compliance->found || plan_pattern(plan, other.example.input) <
+                                                  plan_pattern(plan, compliance->example.input)))
         compliance->example = other.example;
     compliance->found |= other.found;
 }
@@ -53,4 +82,11 @@ void tally_merge(Tally *tally, const Tally *other, const Plan *plan, Reference *
         faults_merge(&tally->faults[kind], &other->faults[kind], plan);
     for (size_t i = 0; i < BOUND_MAX_CLAUSES; i++)
         compliance_merge(&tally->compliance[i], other->compliance[i], plan);
+    for (size_t i = 0; i < MAX_TOLERANCES; i++) {
+        usage_merge(&tally->breaches[i].overall, other->breaches[i].overall, plan);
+        usage_merge(&tally->breaches[i].typical, other->breaches[i].typical, plan);
+        faults_merge(&tally->breaches[i].beyond, &other->breaches[i].beyond, plan);
+    }
+    for (size_t i = 0; i < MAX_WAIVERS; i++)
+        waiver_use_merge(&tally->waivers[i], other->waivers[i]);
 }

@@ -1,7 +1,7 @@
 /* What is known of one variant's accuracy. Tallies merge exactly, in any order. */
 #pragma once
 
-#include "harness/sweep/faults.h"
+#include "harness/sweep/policy.h"
 #include "harness/sweep/worst.h"
 
 #include <mpfr.h>
@@ -17,14 +17,35 @@ typedef struct {
     double largest; /* in the clause's unit */
     uint64_t exceeded;
     bool found;
-    Input example; /* the lowest bit pattern that exceeds it */
+    Case example; /* the lowest bit pattern that exceeds it */
 } Compliance;
 
 typedef struct {
     uint64_t inputs, misrounded;
     bool has_error; /* some input has a finite got and want */
     double max_error;
+    /* Of the counted inputs that are misrounded, the lowest with the largest error. */
+    double worst_error;
+    Case worst;
 } Region;
+
+/* How much of a tolerance some inputs use. A fault uses DBL_MAX. */
+typedef struct {
+    bool tested;
+    double share;
+    Case worst; /* beyond the tolerance, the lowest bit pattern of those with that share */
+} Usage;
+
+typedef struct {
+    Usage overall, typical; /* the second leaves out subnormals */
+    FaultSet beyond;
+} Breach;
+
+/* What a waiver hides. */
+typedef struct {
+    bool needed; /* an input beyond the tolerance, or if there is none, a fault */
+    double max_error;
+} WaiverUse;
 
 typedef struct {
     uint64_t inputs, undecided, misrounded, digest;
@@ -37,11 +58,18 @@ typedef struct {
     size_t region_count;
     FaultSet faults[FAULT_KINDS];
     Compliance compliance[BOUND_MAX_CLAUSES];
+    Breach breaches[MAX_TOLERANCES];
+    WaiverUse waivers[MAX_WAIVERS];
 } Tally;
 
 void tally_init(Tally *tally, const Plan *plan);
 void tally_clear(Tally *tally);
 void tally_merge(Tally *tally, const Tally *other, const Plan *plan, Reference *reference);
 
+/* Forgets where faults and breaches are, but not how large the errors were. */
+void tally_forget_ranges(Tally *tally);
+
+void usage_merge(Usage *usage, Usage other, const Plan *plan);
+void waiver_use_merge(WaiverUse *use, WaiverUse other);
 void region_merge(Region *region, Region other);
 void compliance_merge(Compliance *compliance, Compliance other, const Plan *plan);

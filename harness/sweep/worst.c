@@ -2,7 +2,7 @@
 
 double worst_resolve(Worst *worst, Reference *reference) {
     if (worst->low != worst->high) {
-        ExactError error = reference_error(reference, worst->x, worst->y, worst->got);
+        ExactError error = reference_error(reference, worst->x, worst->y, worst->at.got);
         worst->low = worst->high =
             worst->absolute ? error_absolute(error.ulps, error.ulp) : error.ulps;
     }

@@ -10,9 +10,9 @@
 typedef struct {
     bool found;
     bool absolute; /* and not in ULP */
-    Input input;
+    Case at;
     Pattern bits; /* of the input */
-    double x, y, got, want;
+    double x, y;
     double low, high; /* bounds on the error, after error_rounded */
 } Worst;
 

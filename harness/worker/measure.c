@@ -19,6 +19,16 @@ static void report_progress(const Measurement *measurement, double share) {
         measurement->sweep.progress(share);
 }
 
+/* The same code may be held to different things. */
+static bool singles_out(const Policy *policy, const Kernel *kernel) {
+    bool named = policy->purpose != PURPOSE_ADVICE && policy->tolerance_count > 0 &&
+                 policy->tolerances[0].kind == TOLERANCE_DOCUMENTED &&
+                 variant_is(kernel->variant, "fast-math");
+    for (size_t i = 0; i < policy->waiver_count; i++)
+        named |= policy->waivers[i].variant == kernel->variant;
+    return named;
+}
+
 static bool load_kernels(Measurement *measurement, GError **error) {
     const json_t *job = measurement->job;
     const json_t *names = json_object_get(job, "variants");
@@ -43,7 +53,9 @@ static bool load_kernels(Measurement *measurement, GError **error) {
         }
         size_t same = 0;
         while (same < sweep->kernel_count &&
-               !g_str_equal(sweep->kernels[same]->identity, kernel->identity))
+               (!g_str_equal(sweep->kernels[same]->identity, kernel->identity) ||
+                singles_out(sweep->policy, kernel) ||
+                singles_out(sweep->policy, sweep->kernels[same])))
             same++;
         if (same == sweep->kernel_count)
             sweep->kernels[sweep->kernel_count++] = kernel;
@@ -63,11 +75,11 @@ static json_t *describe(const Kernel *kernel, const Kernel *swept, const char *a
         json_object_set_new(parameters, op->parameters[i].name,
                             json_string(format_hex(op->parameters[i].value).text));
     // clang-format off
-    return json_pack("{ss ss ss ss ss? ss? ss ss ss* ss* sO* so ss? ss? sb so s[ss] sO}",
+    return json_pack("{ss ss ss ss ss? ss? ss si ss ss ss* ss* sO* so ss? ss? sb so s[ss] sO}",
         "op", op->name, "dtype", op->format->name, "variant", kernel->variant->name,
         "evidence", kernel->evidence, "estimated_because", kernel->doubt,
         "same_as", kernel == swept ? NULL : swept->variant->name,
-        "math", op_text(op, "math"),
+        "code", kernel->identity, "arguments", op->arity, "math", op_text(op, "math"),
         "source", json_text(op->stanza, key),
         "kernel", foreign ? op_text(op, "kernel") : NULL, "args", foreign ? op_text(op, "args") : NULL,
         "include", settings_get(op->stanza, "include"), "flags", json_from_strings(flags),
@@ -78,10 +90,21 @@ static json_t *describe(const Kernel *kernel, const Kernel *swept, const char *a
     // clang-format on
 }
 
+/* Whether rows from an interrupted run are of the code that has just been loaded. */
+static bool is_unchanged(const Measurement *measurement, const json_t *rows) {
+    bool same = json_array_size(rows) == measurement->count;
+    for (size_t i = 0; same && i < measurement->count; i++)
+        same = g_strcmp0(json_text(json_array_get(rows, i), "code"),
+                         measurement->kernels[i].identity) == 0;
+    return same;
+}
+
 static json_t *measure_kernels(Measurement *measurement, GError **error) {
     const Sweep *sweep = &measurement->sweep;
     if (sweep->kernel_count == 0)
         return json_array();
+    if (is_unchanged(measurement, json_object_get(measurement->job, "earlier")))
+        return json_incref(json_object_get(measurement->job, "earlier"));
     g_autoptr(json_t) measured =
         (format_is_float(sweep->op->format) ? sweep_run : integers_sweep)(sweep, error);
     if (!measured)
@@ -90,7 +113,8 @@ static json_t *measure_kernels(Measurement *measurement, GError **error) {
         const Kernel *kernel = sweep->kernels[i];
         json_t *fields = json_array_get(measured, i);
         json_object_update_new(fields, json_pack("{sn sn}", "timing", "instructions"));
-        if ((json_flag(measurement->job, "timing") || !kernel->measures_time) &&
+        if (((json_flag(measurement->job, "timing") && plan_owns(sweep->plan, 0)) ||
+             !kernel->measures_time) &&
             !kernel_measure(kernel, json_flag(measurement->job, "full_timing"), fields, error))
             return NULL;
         report_progress(measurement, 1);
@@ -101,6 +125,8 @@ static json_t *measure_kernels(Measurement *measurement, GError **error) {
         json_t *row = describe(&measurement->kernels[i], sweep->kernels[swept],
                                json_text(measurement->job, "arch"));
         json_object_update(row, json_array_get(measured, swept));
+        if (sweep->plan->is_part)
+            json_object_set_new(row, "hard", json_string(op_text(sweep->op, "hard")));
         json_array_append_new(rows, row);
     }
     return rows;
@@ -117,8 +143,13 @@ json_t *measure_job(const json_t *job, void (*progress)(double share), GError **
     const json_t *selection = json_object_get(job, "selection");
     g_autoptr(Op) op = job_op(job, error);
     g_auto(Plan) plan = {0};
-    if (!op || !plan_init(&plan, op, selection, error))
+    Policy policy;
+    if (!op || !plan_init(&plan, op->format, op->arity, selection, error) ||
+        !policy_init(&policy, op, json_object_get(job, "policy"), error))
         return NULL;
+    plan.shards = MAX((uint64_t)json_number(job, "shards"), 1);
+    plan.is_part = json_member(job, "shards") != NULL;
+    plan.shard = (uint64_t)json_number(job, "shard");
     if (plan_is_sample(&plan)) {
         g_autoptr(GArray) landmarks = landmarks_find(op);
         plan_add_landmarks(&plan, landmarks);
@@ -129,6 +160,7 @@ json_t *measure_job(const json_t *job, void (*progress)(double share), GError **
                                .skipped = skipped,
                                .sweep = {.op = op,
                                          .plan = &plan,
+                                         .policy = &policy,
                                          .threads = (int)json_number(job, "threads"),
                                          .progress = progress}};
     g_autoptr(json_t) rows =

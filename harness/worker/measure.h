@@ -4,7 +4,10 @@
  *   stanza, dtype, variants   what to measure
  *   selection                 the inputs (see plan_init), and "params"
  *   gpu, device, arch         the Target
- *   threads, timing, full_timing */
+ *   policy                    the options of policy_init
+ *   shard, shards             as in Plan
+ *   earlier                   its rows from an interrupted run, to give again if the code is the
+ * same threads, timing, full_timing */
 #pragma once
 
 #include "harness/catalog/op.h"

@@ -1,0 +1,191 @@
+#include "harness/cli/recall.h"
+
+#include "harness/catalog/catalog.h"
+
+typedef enum { TEXT, LIST, FLAG } Shape;
+
+/* Options of one group replace each other, so one on the command line replaces all of them. */
+static const struct {
+    const char *name;
+    size_t offset;
+    Shape shape;
+    char group;
+} remembered[] = {
+#define OPTION(name, member, shape, group)                                                         \
+    { name, offsetof(Selection, member), shape, group }
+    OPTION("dtype", dtypes, TEXT, 'd'),
+    OPTION("variant", variants, TEXT, 'v'),
+    OPTION("exhaustive", exhaustive, FLAG, 'i'),
+    OPTION("samples", samples, TEXT, 'i'),
+    OPTION("seed", seed, TEXT, 'i'),
+    OPTION("at", points, LIST, 'i'),
+    OPTION("range", range, TEXT, 'r'),
+    OPTION("param", parameters, LIST, 'p'),
+    OPTION("arch", arch, TEXT, 'a'),
+    OPTION("max-ulp", max_ulp, TEXT, 't'),
+    OPTION("rtol", rtol, TEXT, 't'),
+    OPTION("atol", atol, TEXT, 't'),
+    OPTION("tolerance", tolerance, TEXT, 't'),
+    OPTION("allow", allowances, LIST, 'l'),
+    OPTION("waive", waivers, LIST, 'w'),
+};
+
+static json_t *value_of(const Selection *selection, size_t i) {
+    const void *member = (const char *)selection + remembered[i].offset;
+    if (remembered[i].shape == FLAG)
+        return *(const gboolean *)member ? json_true() : NULL;
+    if (remembered[i].shape == LIST)
+        return *(const GStrv *)member ? json_from_strings(*(const GStrv *)member) : NULL;
+    return json_string(*(char *const *)member);
+}
+
+json_t *recall_write(const Selection *selection, char *const *names) {
+    json_t *options = json_pack("{so}", "ops", json_from_strings(names));
+    for (size_t i = 0; i < G_N_ELEMENTS(remembered); i++)
+        json_object_set_new(options, remembered[i].name, value_of(selection, i));
+    g_autoptr(json_t) keys = own_op_keys(&selection->own, NULL);
+    json_object_set(options, "compute", json_object_get(keys, "compute"));
+    json_object_set(options, "flags", json_object_get(keys, "flags"));
+    return options;
+}
+
+static json_t *distinct(const json_t *rows, const char *key) {
+    g_autoptr(json_t) seen = json_object();
+    json_t *values = json_array();
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const char *value = json_text(json_array_get(rows, i), key);
+        if (!json_object_get(seen, value))
+            json_array_append_new(values, json_string(value));
+        json_object_set_new(seen, value, json_true());
+    }
+    return values;
+}
+
+static json_t *distinct_list(const json_t *rows, const char *key) {
+    g_autoptr(json_t) values = distinct(rows, key);
+    g_autofree char *list = json_join(values, ",");
+    return json_string(list);
+}
+
+json_t *recall_infer(const json_t *document) {
+    const json_t *rows = json_object_get(document, "results");
+    const json_t *selection = json_object_get(document, "selection");
+    json_t *parameters = json_array();
+    const char *name;
+    json_t *value;
+    json_object_foreach(json_object_get(selection, "params"), name, value) {
+        json_array_append_new(
+            parameters,
+            json_sprintf("%s=%s", name, json_is_string(value) ? json_string_value(value) : ""));
+    }
+    json_t *options = json_pack(
+        "{so so so so sO* sO* sO*}", "ops", distinct(rows, "op"), "dtype",
+        distinct_list(rows, "dtype"), "variant", distinct_list(rows, "variant"), "param",
+        parameters, "range", json_member(selection, "range"), "at", json_member(selection, "at"),
+        "exhaustive", json_flag(selection, "exhaustive") ? json_true() : NULL);
+    const char *const numbers[] = {"samples", "seed"};
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+        if (json_number(selection, numbers[i]) != 0)
+            json_object_set_new(
+                options, numbers[i],
+                json_sprintf("%lld", json_integer_value(json_object_get(selection, numbers[i]))));
+    return options;
+}
+
+static GStrv strings_of(const json_t *array) {
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (size_t i = 0; i < json_array_size(array); i++)
+        if (json_is_string(json_array_get(array, i)))
+            g_strv_builder_add(builder, json_string_value(json_array_get(array, i)));
+    return g_strv_builder_end(builder);
+}
+
+static void fill_in(Selection *selection, const json_t *options) {
+    bool given[UCHAR_MAX] = {false};
+    for (size_t i = 0; i < G_N_ELEMENTS(remembered); i++) {
+        g_autoptr(json_t) value = value_of(selection, i);
+        given[(int)remembered[i].group] |= value != NULL;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(remembered); i++) {
+        void *member = (char *)selection + remembered[i].offset;
+        const json_t *value = json_object_get(options, remembered[i].name);
+        if (given[(int)remembered[i].group])
+            continue;
+        if (remembered[i].shape == FLAG)
+            *(gboolean *)member = json_is_true(value);
+        else if (remembered[i].shape == TEXT)
+            *(char **)member = g_strdup(json_string_value(value));
+        else if (json_array_size(value) > 0)
+            *(GStrv *)member = strings_of(value);
+    }
+}
+
+bool recall_apply(Selection *selection, GStrv *names, const json_t *options, GError **error) {
+    /* Other flags could bring in code, or choose the program that compiles. */
+    static const char harmless[] = "^(\\s*(--?(use_fast_math|(ftz|prec-div|prec-sqrt|fmad)=(true|"
+                                   "false))|-O\\d)(?=\\s|$))*\\s*\\z";
+    const char *flags = json_text(options, "flags");
+    if (own_op_default(&selection->own, "flags", flags) &&
+        !g_regex_match_simple(harmless, flags, 0, 0))
+        return fail(error,
+                    "the baseline was made with --flags '%s', which must be given again, since a "
+                    "file may not bring in code",
+                    flags);
+    own_op_default(&selection->own, "compute", json_text(options, "compute"));
+    fill_in(selection, options);
+    if (**names)
+        return true;
+    g_autoptr(json_t) catalog = catalog_load(selection->files, NULL, error);
+    g_auto(GStrv) all = strings_of(json_object_get(options, "ops"));
+    g_autoptr(GStrvBuilder) known = g_strv_builder_new();
+    for (char **name = all; catalog && *name; name++)
+        if (catalog_knows(catalog, *name))
+            g_strv_builder_add(known, *name);
+    g_strfreev(*names);
+    *names = g_strv_builder_end(known);
+    return catalog != NULL;
+}
+
+static void add_word(GString *command, const char *option, const char *word) {
+    if (!word)
+        return;
+    g_autofree char *quoted = g_regex_match_simple("^[\\w.,:+/=-]+\\z", word, G_REGEX_RAW, 0)
+                                  ? g_strdup(word)
+                                  : g_shell_quote(word);
+    g_string_append_printf(command, "%s%s %s", option ? " --" : "", option ? option : "", quoted);
+}
+
+char *recall_command(const Selection *selection, const json_t *stanza, const json_t *row,
+                     const json_t *example) {
+    GString *command = g_string_new("ulpscope run");
+    bool is_own = json_flag(stanza, "own");
+    const char *name = json_text(row, "op");
+    if (!is_own && *name != '-')
+        add_word(command, NULL, name);
+    for (char **file = selection->files; file && *file; file++)
+        add_word(command, "ops", *file);
+    g_autoptr(json_t) keys = own_op_keys(&selection->own, NULL);
+    const char *key;
+    json_t *value;
+    json_object_foreach(keys, key, value) {
+        if (is_own || own_op_is_for_all(key))
+            add_word(command, key, json_string_value(value));
+    }
+    for (char **parameter = selection->parameters; parameter && *parameter; parameter++) {
+        g_auto(GStrv) parts = g_regex_split_simple("(\\w+)\\s*=", *parameter, 0, 0);
+        if (parts[0] && parts[1] &&
+            (!stanza || stanza_mentions(json_text(stanza, "param"), parts[1])))
+            add_word(command, "param", *parameter);
+    }
+    g_autofree char *input = json_join(json_object_get(example, "input"), ",");
+    add_word(command, "arch", selection->arch);
+    add_word(command, "backend", selection->backend);
+    add_word(command, "device", selection->device);
+    add_word(command, "dtype", json_text(row, "dtype"));
+    add_word(command, "variant", json_text(row, "variant"));
+    add_word(command, "at", input);
+    g_string_append(command, " --no-timing");
+    if (!is_own && *name == '-')
+        add_word(command, "", name);
+    return g_string_free(command, FALSE);
+}

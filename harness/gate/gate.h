@@ -1,0 +1,16 @@
+/* Holds results to their budgets and to a baseline. */
+#pragma once
+
+#include "base/json.h"
+
+typedef struct {
+    const json_t *baseline; /* as baseline_read gives it; may be null */
+    bool identical;         /* any changed bit fails */
+    const char *waivers;    /* those of the command line, with semicolons between; may be null */
+} Gate;
+
+/* Gives the cases of reports/findings.h: one for each row, measured or missing. */
+json_t *gate_judge(const Gate *gate, const json_t *document);
+
+/* Whether some row is slower than the baseline's on the same device. */
+bool gate_is_slower(const Gate *gate, const json_t *document, const json_t *row);

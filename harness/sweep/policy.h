@@ -1,0 +1,56 @@
+/* What results are held to, input by input: tolerances, and the inputs that are exempt from them.
+ *
+ * A policy comes from the op's stanza and from options, which have the same keys: max_ulp, rtol,
+ * atol, tolerance, allow and waive. A tolerance in the options replaces the stanza's. */
+#pragma once
+
+#include "harness/sweep/faults.h"
+
+enum { MAX_TOLERANCES = 2, MAX_WAIVERS = 32 };
+
+typedef enum {
+    TOLERANCE_ULP,       /* an error of at most `ulps`, and no fault */
+    TOLERANCE_CLOSE,     /* |got - want| is at most atol + rtol |want| */
+    TOLERANCE_PRECISE,   /* precise's error plus `ulps`, and no fault that precise lacks there */
+    TOLERANCE_DOCUMENTED /* the stanza's bound, on the inputs that it covers */
+} ToleranceKind;
+
+typedef struct {
+    ToleranceKind kind;
+    double ulps, rtol, atol;
+    char text[80];
+} Tolerance;
+
+typedef struct {
+    char text[160];
+    const Variant *variant; /* null for all */
+    Fault kind;             /* FAULT_NONE for any fault or error */
+    uint64_t low, high;     /* ordinals of x */
+} Waiver;
+
+typedef enum {
+    PURPOSE_RUN,
+    /* Every variant is held to what precise promises, and to torch's tolerance beside it. */
+    PURPOSE_ADVICE,
+    /* Exempt inputs count as correct in all the figures. With a baseline, documented bounds do not
+     * stand in for a missing tolerance. */
+    PURPOSE_GATE,
+    PURPOSE_BASELINE
+} Purpose;
+
+typedef struct {
+    Purpose purpose;
+    Tolerance tolerances[MAX_TOLERANCES];
+    size_t tolerance_count;
+    unsigned allowed; /* a bit for each Fault */
+    bool allows_subnormals;
+    Waiver waivers[MAX_WAIVERS];
+    size_t waiver_count;
+} Policy;
+
+/* `options` has strings, and the "purpose". Waivers for other ops are left out. */
+bool policy_init(Policy *policy, const Op *op, const json_t *options, GError **error);
+
+static inline bool policy_needs_precise(const Policy *policy) {
+    return policy->tolerance_count > 0 && policy->tolerances[0].kind == TOLERANCE_PRECISE;
+}
