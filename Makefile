@@ -1,6 +1,7 @@
 # make            build/ulpscope
 # make report     measure the core group and write build/report/index.html
 # make test       all tests that need no GPU; SANITIZE=1 runs them under ASan and UBSan
+# make check      hold the core group to tests/baseline.json; UPDATE=1 rewrites that
 # make gpu-test   the tests that need a GPU
 # make dist       a relocatable tarball for a GPU node without a network
 # make lint       clang-format, clang-tidy and shellcheck
@@ -62,7 +63,7 @@ TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 STAND_IN := $(BUILD)/tests/stand_in/libcuda.so.1
 GPU_TEST := $(BUILD)/tests/gpu_test
 
-.PHONY: all report test gpu-test dist lint clean
+.PHONY: all report test check gpu-test dist lint clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -74,6 +75,9 @@ report: $(BUILD)/ulpscope
 
 test: $(BUILD)/ulpscope $(TESTS) $(STAND_IN) $(GPU_TEST)
 	@scripts/run-tests $(BUILD) tests/test_mpmath.py $(TESTS)
+
+check: $(BUILD)/ulpscope
+	$< check --baseline tests/baseline.json --backend emulator $(if $(UPDATE),--update)
 
 gpu-test: $(GPU_TEST)
 	@$<

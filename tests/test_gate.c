@@ -105,7 +105,7 @@ static void test_budgets(G_GNUC_UNUSED void **state) {
     expect_text(2, "check --cuda x --math 0/0 --max-ulp 1 --at 1", "nothing was tested");
     write_file("own.ini", "[a]\nmath = x\ncuda = x > 5 ? 0 : x\nmax-ulp = 0\nwaive = spurious-zero "
                           "5:1e30; lost-inf inf\n");
-    expect_text(1, "check --ops own.ini" FEW, "at 1.0000");
+    expect_text(1, "check --ops own.ini" FEW, "e+30:3.4028235e+38");
     expect_text(0, "check --ops own.ini --waive 'a precise 1e30:inf' --waive 'b 1:2'" FEW,
                 "'b 1:2' fits no op");
     expect_text(2, "check --ops own.ini --waive 'a lost-inf'", "should read");

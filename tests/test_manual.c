@@ -47,7 +47,16 @@ static void test_own_code(G_GNUC_UNUSED void **state) {
     assert_json(at(fixed, "results.0.faults"), "[]");
 }
 
+static void test_fast_math(G_GNUC_UNUSED void **state) {
+    assert_int_equal(run_page("docs/fast-math.md"), 1);
+}
+
+static void test_ci(G_GNUC_UNUSED void **state) {
+    assert_int_equal(run_page("docs/ci.md"), 3);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(test_own_code)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(test_own_code),
+                                       cmocka_unit_test(test_fast_math), cmocka_unit_test(test_ci)};
     return RUN_TESTS(tests);
 }

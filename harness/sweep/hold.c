@@ -198,7 +198,8 @@ static bool hold_lane(const Judge *judge, const Block *block, const Entry *entry
 static bool needs_every_lane(const Judge *judge, const Entry *entry) {
     const Comparison *comparison = judge->comparison;
     const Policy *policy = judge->policy;
-    bool near_typical = comparison->x[comparison->count - 1] >= judge->typical[0] &&
+    bool near_typical = policy->purpose == PURPOSE_ADVICE &&
+                        comparison->x[comparison->count - 1] >= judge->typical[0] &&
                         comparison->x[0] <= judge->typical[1];
     bool needed = false;
     for (size_t i = 0; entry->tally && i < policy->tolerance_count; i++) {
@@ -221,9 +222,11 @@ bool hold_to_policy(Judge *judge, const Block *block, const Summary *summary, co
     }
     for (size_t i = 0; i < policy->tolerance_count; i++)
         memset(entry->marks[i] + block->start, 0, comparison->count);
-    if (policy->tolerance_count + policy->waiver_count + policy->allowed +
-            policy->allows_subnormals ==
-        0)
+    bool unbounded =
+        policy->tolerance_count == 0 ||
+        (policy->purpose != PURPOSE_ADVICE && policy->tolerances[0].kind == TOLERANCE_DOCUMENTED &&
+         entry->bound->count == 0);
+    if (unbounded && policy->waiver_count + policy->allowed + policy->allows_subnormals == 0)
         return false;
 
     double smallest_normal = power_of_two(comparison->format->emin);
