@@ -30,6 +30,7 @@ static const struct {
     {"inspect", command_inspect, "show what the compiler makes of an op"},
     {"report", command_report, "turn results into an HTML page with plots"},
     {"list", command_list, "show the ops"},
+    {"calibrate", command_calibrate, "fit the emulator to a GPU's approximate instructions"},
     {"doctor", command_doctor, "show what was found, and how to get what was not"},
     {"--version", show_version, NULL},
     {"--help", show_help, NULL},
@@ -43,7 +44,7 @@ static bool show_help(G_GNUC_UNUSED char **arguments, GError **error) {
         "ulpscope measures what fast math and intrinsics cost in accuracy, and buy in speed.\n\n"
         "Usage: ulpscope COMMAND [OPTION...]\n\n");
     for (size_t i = 0; commands[i].summary; i++)
-        g_string_append_printf(help, "  %-8s %s\n", commands[i].name, commands[i].summary);
+        g_string_append_printf(help, "  %-10s %s\n", commands[i].name, commands[i].summary);
     g_string_append(help, "\n`ulpscope COMMAND --help` shows the options of each.\n");
     return output_write("-", help->str, error);
 }

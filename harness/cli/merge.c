@@ -27,8 +27,8 @@ static const char *mismatch(const json_t *a, const json_t *b) {
     const char *key = differing(a, b, (const char *const[]){"selection", NULL});
     key = key ? key
               : differing(environments[0], environments[1],
-                          (const char *const[]){"ulpscope", "backend", "toolkit", "arch", "cc",
-                                                "libc", NULL});
+                          (const char *const[]){"ulpscope", "backend", "toolkit", "arch", "profile",
+                                                "cc", "libc", NULL});
     if (!key && g_strcmp0(json_text(json_member(environments[0], "gpu"), "name"),
                           json_text(json_member(environments[1], "gpu"), "name")) != 0)
         key = "GPU";

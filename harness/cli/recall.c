@@ -180,6 +180,7 @@ char *recall_command(const Selection *selection, const json_t *stanza, const jso
     g_autofree char *input = json_join(json_object_get(example, "input"), ",");
     add_word(command, "arch", selection->arch);
     add_word(command, "backend", selection->backend);
+    add_word(command, "profile", selection->profile);
     add_word(command, "device", selection->device);
     add_word(command, "dtype", json_text(row, "dtype"));
     add_word(command, "variant", json_text(row, "variant"));

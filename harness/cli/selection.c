@@ -4,6 +4,7 @@
 #include "harness/catalog/op.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/environment.h"
+#include "harness/emulator/profile.h"
 
 #include <math.h>
 
@@ -27,6 +28,7 @@ GStrv selection_parse(Selection *selection, char **arguments, const GOptionEntry
         {"backend", 0, 0, text, &selection->backend, "auto (the default), gpu or emulator", "NAME"},
         {"device", 0, 0, text, &selection->device, "Which GPU; default 0", "N"},
         {"arch", 0, 0, text, &selection->arch, "Compile for this; default the GPU's, or sm_90", "sm_NN"},
+        {"profile", 0, 0, G_OPTION_ARG_FILENAME, &selection->profile, "The emulator's unit: from calibrate, or nominal; default an H100's", "FILE"},
         {"threads", 0, 0, text, &selection->threads, "Default: one for each processor", "N"},
         {"timeout", 0, 0, text, &selection->timeout, "Give up on a stalled variant; default 30", "SECONDS"},
         {"no-timing", 0, 0, G_OPTION_ARG_NONE, &selection->no_timing, "Measure accuracy only", NULL},
@@ -53,11 +55,11 @@ GStrv selection_parse(Selection *selection, char **arguments, const GOptionEntry
 }
 
 void selection_clear(Selection *selection) {
-    char *texts[] = {selection->dtypes,  selection->variants, selection->backend,
-                     selection->arch,    selection->device,   selection->threads,
-                     selection->timeout, selection->samples,  selection->seed,
-                     selection->range,   selection->shard,    selection->max_ulp,
-                     selection->rtol,    selection->atol,     selection->tolerance};
+    char *texts[] = {
+        selection->dtypes,  selection->variants, selection->backend, selection->arch,
+        selection->device,  selection->threads,  selection->timeout, selection->samples,
+        selection->seed,    selection->range,    selection->shard,   selection->profile,
+        selection->max_ulp, selection->rtol,     selection->atol,    selection->tolerance};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
     g_strfreev(selection->points);
@@ -310,14 +312,22 @@ bool selection_resolve(const Selection *selection, char *const *names, Agenda *a
     needs.device = (int)device;
     agenda->timeout = (unsigned)timeout;
     agenda->environment = environment_prepare(&needs, error);
-    if (!agenda->environment)
+    g_autofree Profile *profile =
+        agenda->environment ? profile_find(selection->profile, error) : NULL;
+    if (!profile)
         return false;
+    g_autofree char *coefficients = profile_format(profile);
+    if (g_strcmp0(json_text(agenda->environment, "backend"), "emulator") == 0) {
+        g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, coefficients, -1);
+        json_object_set_new(agenda->environment, "profile",
+                            json_sprintf("%s, %.8s", profile->source, hash));
+    }
 
     g_autoptr(json_t) common =
-        json_pack("{sO sb sI sO sI sb sb}", "variants", chosen, "gpu",
-                  json_member(agenda->environment, "gpu") != NULL, "device", device, "arch",
-                  json_object_get(agenda->environment, "arch"), "threads", threads, "timing",
-                  !selection->no_timing, "full_timing", selection->full_timing);
+        json_pack("{ss* sO sb sI sO sI sb sb}", "profile", selection->profile ? coefficients : NULL,
+                  "variants", chosen, "gpu", json_member(agenda->environment, "gpu") != NULL,
+                  "device", device, "arch", json_object_get(agenda->environment, "arch"), "threads",
+                  threads, "timing", !selection->no_timing, "full_timing", selection->full_timing);
     for (size_t i = 0; i < json_array_size(agenda->jobs); i++) {
         json_t *job = json_array_get(agenda->jobs, i);
         const json_t *stanza = json_object_get(job, "stanza");

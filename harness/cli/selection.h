@@ -7,7 +7,7 @@
 /* As typed; null where not given. */
 typedef struct {
     char *dtypes, *variants, *backend, *arch, *device, *threads, *timeout;
-    char *samples, *seed, *range, *shard, *max_ulp, *rtol, *atol, *tolerance;
+    char *samples, *seed, *range, *shard, *profile, *max_ulp, *rtol, *atol, *tolerance;
     GStrv points, parameters, files, allowances, waivers;
     gboolean exhaustive, no_timing, full_timing;
     OwnOp own;

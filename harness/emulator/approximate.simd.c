@@ -16,8 +16,9 @@ static inline s32 fraction_of(f32 x) {
 static inline f64 interpolate(UnitFunction function, s32 argument, int offset_bits) {
     const UnitTable *table = &unit_tables[function];
     s32 segment = argument >> offset_bits & (UNIT_SEGMENTS - 1);
-    f64 k = argument & ((1 << offset_bits) - 1);
-    return table->c0[segment] + k * (table->c1[segment] + k * table->c2[segment]);
+    s32 k = argument & ((1 << offset_bits) - 1);
+    return table->c0[segment] + k * table->c1[segment] +
+           unit_square(k, offset_bits) * table->c2[segment];
 }
 
 /* Keeps 24 significant bits. */
@@ -42,11 +43,15 @@ static inline f32 unit_rcp(f32 x) {
 }
 
 /* The exponent's parity is the top bit of the argument. */
+static inline f64 root_of(UnitFunction function, s32 argument) {
+    f64 value = interpolate(function, argument, 17);
+    return function == UNIT_RSQRT && argument == 0 ? 1 : value;
+}
+
 static inline f32 unit_root(UnitFunction function, f32 x, s32 direction, f32 at_zero,
                             f32 at_infinity) {
     s32 argument = (exponent_of(x) & 1) << 23 | fraction_of(x);
-    f32 y =
-        scaled(truncated(interpolate(function, argument, 17)), direction * (exponent_of(x) >> 1));
+    f32 y = scaled(truncated(root_of(function, argument)), direction * (exponent_of(x) >> 1));
     y = x == INFINITY ? at_infinity : y;
     return canonical_f32(is_tiny(x) ? copysignf(at_zero, x) : x > 0 ? y : NAN);
 }
@@ -82,14 +87,14 @@ static inline f32 unit_wave(f32 x, bool cosine) {
     s32 position = (phase >> 23 & 1 ? ~phase : phase) & FRACTION;
     f32 size = truncated(floor(interpolate(UNIT_SIN, position, 17) * 0x1p37) * 0x1p-37);
     u32 sign = ((u32)phase << 7 ^ (cosine ? 0 : float_bits(x))) & 0x80000000;
-    return canonical_f32(fabsf(x) < INFINITY ? bits_float(float_bits(MIN(size, 1)) | sign) : NAN);
+    return canonical_f32(fabsf(x) < INFINITY ? bits_float(float_bits(size) | sign) : NAN);
 }
 
 static inline f32 unit_tanh(f32 x) {
     s32 binade = CLAMP(exponent_of(x) - TANH_LOWEST, 0, TANH_BINADES - 1);
     s32 argument = (tanh_first[binade] << 17) + (fraction_of(x) >> (23 - tanh_bits[binade]));
     f32 y = truncated(interpolate(UNIT_TANH, argument, 17));
-    y = fabsf(x) >= 8 ? 1 : MIN(y, 1);
+    y = fabsf(x) >= 8 ? 1 : y;
     return canonical_f32(fabsf(x) >= 0x1p-8f ? copysignf(y, x) : x);
 }
 
@@ -119,12 +124,21 @@ static inline f64 unit_f64(f64 x, bool root) {
     x = bits_double(double_bits(x) & top);
     s64 exponent = (s64)(double_bits(x) >> 52 & 0x7ff) - 1023;
     s32 fraction = (s32)(double_bits(x) >> 29 & FRACTION);
-    f64 significand = root ? interpolate(UNIT_RSQRT, (s32)(exponent & 1) << 23 | fraction, 17)
+    f64 significand = root ? root_of(UNIT_RSQRT, (s32)(exponent & 1) << 23 | fraction)
                            : interpolate(UNIT_RCP, fraction, 16);
     s64 scale = root ? -(exponent >> 1) : -exponent;
     f64 y = bits_double(double_bits(significand) & top) * power_of_two(CLAMP(scale, -1023, 1023));
     y = fabs(x) < DBL_MIN ? (f64)INFINITY : y < DBL_MIN || exponent == 1024 ? 0 : y;
     return x != x || (root && x <= -DBL_MIN) ? bits_double(top >> 1 & top) : copysign(y, x);
+}
+
+/* Without .ftz, ptxas adds one step of third order. */
+static inline f64 refined_rsqrt(f64 x) {
+    f64 scaled_x = x < DBL_MIN ? x * 0x1p54 : x;
+    f64 y = unit_f64(scaled_x, true);
+    f64 error = fma(scaled_x, -(y * y), 1);
+    f64 refined = fma(fma(error, 0.375, 0.5), y * error, y) * (x < DBL_MIN ? 0x1p27 : 1);
+    return x > 0 && x <= DBL_MAX ? refined : y;
 }
 
 // clang-format off
@@ -146,7 +160,7 @@ static inline f64 unit_f64(f64 x, bool root) {
     OP1(X, lg2_approx_f32, SPECIAL, f32, f32, canonical_f32(unit_lg2(lifted(a)) - (is_tiny(a) ? 24.0f : 0))) \
     OP1(X, rcp_approx_ftz_f64, SPECIAL, f64, f64, unit_f64(a, false)) \
     OP1(X, rsqrt_approx_ftz_f64, SPECIAL, f64, f64, unit_f64(a, true)) \
-    OP1(X, rsqrt_approx_f64, SPECIAL, f64, f64, (f64)(1 / sqrtl(a))) \
+    OP1(X, rsqrt_approx_f64, SPECIAL, f64, f64, refined_rsqrt(a)) \
     OP1(X, tanh_approx_f16, SPECIAL, u32, u32, TRUNCATED_TO(f16, unit_tanh((f32)from_f16(a)))) \
     OP1(X, tanh_approx_bf16, SPECIAL, u32, u32, TRUNCATED_TO(bf16, unit_tanh((f32)from_bf16(a)))) \
     OP1(X, ex2_approx_f16, SPECIAL, u32, u32, TRUNCATED_TO(f16, unit_ex2((f32)from_f16(a)))) \

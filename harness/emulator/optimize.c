@@ -1,5 +1,6 @@
 /* Runs the passes, and drops the work that cannot change results. */
 #include "harness/emulator/passes.h"
+#include "harness/emulator/unit.h"
 
 Usage *survey(Program *program) {
     Usage *usage = g_new0(Usage, program->slots->len);
@@ -121,8 +122,8 @@ void program_optimize(Program *program) {
     fuse(program);
     simplify(program);
     FOR_EACH_INSTRUCTION(instruction, program) {
-        if (instruction->cost == COST_SPECIAL)
-            program->doubt = "it has approximate instructions, which ran on a nominal model";
+        if (instruction->opcode && instruction->opcode->cost == COST_SPECIAL && unit_doubt())
+            program->doubt = unit_doubt();
     }
     merge_moves(program);
     hoist_invariants(program);

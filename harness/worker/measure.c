@@ -1,6 +1,7 @@
 #include "harness/worker/measure.h"
 
 #include "harness/catalog/settings.h"
+#include "harness/emulator/profile.h"
 #include "harness/sweep/integers.h"
 #include "harness/sweep/landmarks.h"
 #include "harness/sweep/sweep.h"
@@ -141,6 +142,12 @@ Op *job_op(const json_t *job, GError **error) {
 
 json_t *measure_job(const json_t *job, void (*progress)(double share), GError **error) {
     const json_t *selection = json_object_get(job, "selection");
+    if (json_text(job, "profile")) {
+        g_autofree Profile *profile = profile_parse(json_text(job, "profile"), error);
+        if (!profile)
+            return NULL;
+        unit_install(profile);
+    }
     g_autoptr(Op) op = job_op(job, error);
     g_auto(Plan) plan = {0};
     Policy policy;

@@ -4,6 +4,7 @@
  *   stanza, dtype, variants   what to measure
  *   selection                 the inputs (see plan_init), and "params"
  *   gpu, device, arch         the Target
+ *   profile                   its text, unless it is the built-in one
  *   policy                    the options of policy_init
  *   shard, shards             as in Plan
  *   earlier                   its rows from an interrupted run, to give again if the code is the
