@@ -1,6 +1,6 @@
 ulpscope-profile 1
 source NVIDIA H100 80GB HBM3
-verified 0
+verified 4294967296
 mismatches 0
 rcp 0 549755815911 -65534 1013
 rcp 1 545494157287 -64522 989

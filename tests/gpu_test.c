@@ -101,7 +101,7 @@ static void check_lengths_and_layouts(const char *name, const char *dtype) {
     g_autoptr(Op) op = op_new(stanza, format_find(dtype, NULL), NULL, NULL);
     size_t size = op->format->size;
     Kernel kernel;
-    assert_true(kernel_load(&kernel, op, &variants[0], &(Target){true, 0, arch, NULL}, NULL));
+    assert_true(kernel_load(&kernel, op, &variants[0], &(Target){.gpu = true, .arch = arch}, NULL));
     const size_t counts[] = {0, 1, 3, 16, 1024, 1027};
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
         launch(&kernel, "ulpscope_evaluate", inputs, judged, counts[i], 1);

@@ -86,7 +86,7 @@ static void test_ptx(G_GNUC_UNUSED void **state) {
                     "pow((double)x, 1.5)");
     g_autoptr(Op) op = op_new(stanza, &formats[0], NULL, NULL);
     g_auto(CudaCode) code = {0};
-    assert_true(cuda_compile(op, &variants[0], "sm_90", false, &code, NULL));
+    assert_true(cuda_compile(op, &variants[0], "sm_90", CODE_PTX, &code, NULL));
     const char *seed = g_bytes_get_data(code.ptx, NULL);
     assert_true(load_and_run(seed, NULL));
     g_autoptr(GRand) random = g_rand_new_with_seed(4);

@@ -47,7 +47,11 @@ void kernel_identify(Kernel *kernel, const void *code, size_t size) {
 bool kernel_compile(Kernel *kernel, const Target *target, CudaCode *code, GError **error) {
     const Op *op = kernel->op;
     g_auto(Module) module = {0};
-    if (!cuda_compile(op, kernel->variant, target->arch, target->gpu, code, error) ||
+    if (!cuda_compile(op, kernel->variant, target->arch,
+                      !target->gpu      ? CODE_PTX
+                      : target->untimed ? CODE_CUBIN
+                                        : CODE_TIMED,
+                      code, error) ||
         !module_read(&module, g_bytes_get_data(code->ptx, NULL), error))
         return false;
     /* Comments, and the names that nvcc makes up for a file, differ from one build to the next. */

@@ -16,6 +16,7 @@ typedef struct {
     int device;
     const char *arch;
     void (*progress)(double share); /* called during timing, as a sign of life; may be null */
+    bool untimed;                   /* a GPU's code needs no timing kernels */
 } Target;
 
 typedef struct {

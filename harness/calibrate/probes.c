@@ -22,42 +22,25 @@ enum { BLOCK_INPUTS = 1 << 22, BATCH = 1 << 18 };
               " %0, %1;\" : \"=d\"(r) : \"d\"(a)); return r != r ? ~0u : __double2hiint(r) ^ "     \
               "__double2loint(r);"                                                                 \
     }
-#define HALF(name, infinity)                                                                       \
+#define HALF(name)                                                                                 \
     {                                                                                              \
         name, "unsigned short a = v ^ v >> 16, r; asm(\"" name                                     \
-              " %0, %1;\" : \"=h\"(r) : \"h\"(a)); return (r & 0x7fff) > " #infinity " ? ~0u : r;" \
+              " %0, %1;\" : \"=h\"(r) : \"h\"(a)); return r;"                                      \
     }
 
 /* The first are the bare unit's, in the order of UnitFunction. */
 static const struct {
     const char *name, *body;
 } probes[] = {
-    ONE("rcp.approx.ftz.f32"),
-    ONE("rsqrt.approx.ftz.f32"),
-    ONE("sqrt.approx.ftz.f32"),
-    ONE("ex2.approx.ftz.f32"),
-    ONE("lg2.approx.ftz.f32"),
-    ONE("sin.approx.ftz.f32"),
-    ONE("tanh.approx.f32"),
-    ONE("cos.approx.ftz.f32"),
-    ONE("rcp.approx.f32"),
-    ONE("rsqrt.approx.f32"),
-    ONE("sqrt.approx.f32"),
-    ONE("ex2.approx.f32"),
-    ONE("lg2.approx.f32"),
-    ONE("sin.approx.f32"),
-    ONE("cos.approx.f32"),
-    TWO("div.approx.f32"),
-    TWO("div.approx.ftz.f32"),
-    TWO("div.full.f32"),
-    TWO("div.full.ftz.f32"),
-    WIDE("rcp.approx.ftz.f64"),
-    WIDE("rsqrt.approx.ftz.f64"),
-    WIDE("rsqrt.approx.f64"),
-    HALF("tanh.approx.f16", 0x7c00),
-    HALF("ex2.approx.f16", 0x7c00),
-    HALF("tanh.approx.bf16", 0x7f80),
-    HALF("ex2.approx.ftz.bf16", 0x7f80),
+    ONE("rcp.approx.ftz.f32"), ONE("rsqrt.approx.ftz.f32"), ONE("sqrt.approx.ftz.f32"),
+    ONE("ex2.approx.ftz.f32"), ONE("lg2.approx.ftz.f32"),   ONE("sin.approx.ftz.f32"),
+    ONE("tanh.approx.f32"),    ONE("cos.approx.ftz.f32"),   ONE("rcp.approx.f32"),
+    ONE("rsqrt.approx.f32"),   ONE("sqrt.approx.f32"),      ONE("ex2.approx.f32"),
+    ONE("lg2.approx.f32"),     ONE("sin.approx.f32"),       ONE("cos.approx.f32"),
+    TWO("div.approx.f32"),     TWO("div.approx.ftz.f32"),   TWO("div.full.f32"),
+    TWO("div.full.ftz.f32"),   WIDE("rcp.approx.ftz.f64"),  WIDE("rsqrt.approx.ftz.f64"),
+    WIDE("rsqrt.approx.f64"),  HALF("tanh.approx.f16"),     HALF("ex2.approx.f16"),
+    HALF("tanh.approx.bf16"),  HALF("ex2.approx.ftz.bf16"),
 };
 
 typedef struct {

@@ -1,5 +1,5 @@
 /* Runs each approximate instruction alone, on a GPU or on the emulator. A probe maps 32 bits to 32
- * bits, with all NaNs as one. */
+ * bits, with all NaNs of f32 and f64 as one. */
 #pragma once
 
 #include "harness/backends/backend.h"

@@ -30,7 +30,8 @@ static const json_t *partner_of(const json_t *row, const json_t *own_rows,
 
 static void compare_rows(json_t *findings, const json_t *before, const json_t *after,
                          bool same_selection) {
-    if (!g_str_equal(json_text(before, "evidence"), json_text(after, "evidence")))
+    if (!g_str_equal(json_text(before, "evidence"), json_text(after, "evidence")) &&
+        !difference_is_none(before, after))
         finding_add(findings, LEVEL_NOTE, NULL, "A's figures are %s, and B's are %s",
                     json_text(before, "evidence"), json_text(after, "evidence"));
     g_autofree char *first = figure_formula(before);

@@ -3,6 +3,7 @@
 #include "harness/backends/backend.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/selection.h"
+#include "harness/emulator/emulator.h"
 #include "harness/worker/measure.h"
 
 static const char examples[] = "Examples:\n"
@@ -42,6 +43,8 @@ static void add_counts(GString *out, const Op *op, const Variant *variant, const
             g_string_append_printf(out, "; %s %.4g", kind, json_number_value(count));
     }
     g_string_append_c(out, '\n');
+    if (kernel.doubt)
+        g_string_append_printf(out, "estimated    %s\n", kernel.doubt);
     for (size_t i = 0; i < json_array_size(kernel.warnings); i++)
         g_string_append_printf(out, "warning      %s\n",
                                json_string_value(json_array_get(kernel.warnings, i)));
@@ -49,20 +52,29 @@ static void add_counts(GString *out, const Op *op, const Variant *variant, const
 }
 
 /* The module without its other kernels. */
-static void add_ptx(GString *out, const char *ptx, const char *entry) {
+static char *own_ptx(const char *ptx, const char *entry) {
     g_autofree char *name = g_regex_escape_string(entry, -1);
     g_autofree char *pattern = g_strdup_printf(
         "^\\s*// \\.globl.*\n|^(?:\\.visible )?\\.entry (?!%s\\b)[^;{]*\\{(?s:.*?)\n\n\\}\n", name);
     g_auto(GStrv) kept = g_regex_split_simple(pattern, ptx, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
-    g_autofree char *text = g_strjoinv("", kept);
-    g_string_append_printf(out, "\nPTX:\n%s\n", g_strstrip(text));
+    return g_strstrip(g_strjoinv("", kept));
+}
+
+static void add_fusions(GString *out, const char *ptx, const char *entry) {
+    g_autoptr(Program) program = program_new(ptx, entry, NULL);
+    const GArray *fusions = program ? program_fusions(program) : NULL;
+    for (guint i = 0; fusions && i < fusions->len; i++)
+        g_string_append_printf(out, "%sline %u into %u%s", i > 0 ? ", " : "ptxas fuses  ",
+                               g_array_index(fusions, Fused, i).product,
+                               g_array_index(fusions, Fused, i).sum,
+                               i + 1 < fusions->len ? "" : "\n");
 }
 
 static bool add_machine_code(GString *out, const Op *op, const Variant *variant, const char *arch,
                              const char *entry, GError **error) {
     g_autofree char *tool = g_find_program_in_path("cuobjdump");
     g_auto(CudaCode) code = {0};
-    if (tool && !cuda_compile(op, variant, arch, true, &code, error))
+    if (tool && !cuda_compile(op, variant, arch, CODE_CUBIN, &code, error))
         return false;
     if (!code.cubin) {
         g_string_append_printf(out, "\nMachine code: %s.\n",
@@ -96,7 +108,9 @@ static bool add_cuda(GString *out, const Op *op, const Variant *variant, const c
         add_mnemonics(out, "approximate", census, "\\.(approx|full)\\b");
         add_mnemonics(out, "flushing", census, "\\.ftz\\b");
         add_counts(out, op, variant, arch);
-        add_ptx(out, g_bytes_get_data(code.ptx, NULL), kernel.signature.entry);
+        g_autofree char *ptx = own_ptx(g_bytes_get_data(code.ptx, NULL), kernel.signature.entry);
+        add_fusions(out, ptx, kernel.signature.entry);
+        g_string_append_printf(out, "\nPTX:\n%s\n", ptx);
         compiled = add_machine_code(out, op, variant, arch, kernel.signature.entry, error);
     }
     return kernel_unload(&kernel, error) && compiled;

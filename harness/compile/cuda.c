@@ -33,11 +33,12 @@ static char *nvcc_compile(const char *nvcc, const CudaRequest *request, GError *
     return external_compile(&external, error);
 }
 
-bool cuda_compile(const Op *op, const Variant *variant, const char *arch, bool for_gpu,
+bool cuda_compile(const Op *op, const Variant *variant, const char *arch, CodeKind kind,
                   CudaCode *code, GError **error) {
     const char *path = g_str_equal(op_source_key(op, variant), "source")
                            ? json_string_value(settings_get(op->stanza, "source"))
                            : NULL;
+    bool for_gpu = kind != CODE_PTX;
     *code = (CudaCode){0};
     if (path && g_str_has_suffix(path, ".ptx")) {
         char *text = input_read(path, PTX_MAX_BYTES >> 20, error);
@@ -46,7 +47,7 @@ bool cuda_compile(const Op *op, const Variant *variant, const char *arch, bool f
     }
     if (!toolkit_check_arch(arch, error))
         return false;
-    g_autofree char *source = source_generate(op, variant, for_gpu);
+    g_autofree char *source = source_generate(op, variant, kind == CODE_TIMED);
     g_auto(GStrv) flags = op_flags(op, variant);
     CudaRequest request = {source,  arch,
                            flags,   settings_get(op->stanza, "folders"),

@@ -11,8 +11,10 @@ typedef struct {
     char *entry;          /* in the cache; likewise */
 } CudaCode;
 
-/* Only code for a GPU includes the timing kernels. */
-bool cuda_compile(const Op *op, const Variant *variant, const char *arch, bool for_gpu,
+/* Each takes longer to compile than the one before. */
+typedef enum { CODE_PTX, CODE_CUBIN, CODE_TIMED } CodeKind;
+
+bool cuda_compile(const Op *op, const Variant *variant, const char *arch, CodeKind kind,
                   CudaCode *code, GError **error);
 
 /* Says whether a cache entry holds the code. */

@@ -138,7 +138,7 @@ static inline f64 refined_rsqrt(f64 x) {
     f64 y = unit_f64(scaled_x, true);
     f64 error = fma(scaled_x, -(y * y), 1);
     f64 refined = fma(fma(error, 0.375, 0.5), y * error, y) * (x < DBL_MIN ? 0x1p27 : 1);
-    return x > 0 && x <= DBL_MAX ? refined : y;
+    return x > 0 && x <= DBL_MAX ? refined : x != x ? x : y;
 }
 
 // clang-format off
@@ -163,7 +163,7 @@ static inline f64 refined_rsqrt(f64 x) {
     OP1(X, rsqrt_approx_f64, SPECIAL, f64, f64, refined_rsqrt(a)) \
     OP1(X, tanh_approx_f16, SPECIAL, u32, u32, TRUNCATED_TO(f16, unit_tanh((f32)from_f16(a)))) \
     OP1(X, tanh_approx_bf16, SPECIAL, u32, u32, TRUNCATED_TO(bf16, unit_tanh((f32)from_bf16(a)))) \
-    OP1(X, ex2_approx_f16, SPECIAL, u32, u32, TRUNCATED_TO(f16, unit_ex2((f32)from_f16(a)))) \
+    OP1(X, ex2_approx_f16, SPECIAL, u32, u32, from_f16(a) >= 16 ? 0x7c00 : TRUNCATED_TO(f16, unit_ex2((f32)from_f16(a)))) \
     OP1(X, ex2_approx_ftz_bf16, SPECIAL, u32, u32, TRUNCATED_TO(bf16, unit_ex2((f32)from_bf16(a)))) \
     /* Division is scale(a, b) * rcp(scale(b, b)), so that its multiply can fuse. */ \
     OP2(X, scale_approx_f32, FREE, f32, f32, f32, is_tiny(b) ? a * 0x1p24f : a) \

@@ -40,6 +40,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
 /* Why the results may differ from a GPU's, or NULL if they are the same by construction. */
 const char *program_doubt(const Program *program);
 
+/* The lines of the PTX that hold a product, and the sum that absorbs it. */
+typedef struct {
+    unsigned product, sum;
+} Fused;
+
+const GArray *program_fusions(const Program *program);
+
 /* The size of each kernel parameter, and then 0. */
 size_t program_parameter_size(const Program *program, size_t index);
 

@@ -68,6 +68,7 @@ static void append_fused(Program *program, GArray *code, const Instruction *sum,
     g_autofree char *name = g_strconcat("fma", after_stem(sum), NULL);
     Instruction fused = instruction_new(name, sum->result, factor, fusion->factors[1], addend);
     fused.cost = sum->cost;
+    g_array_append_val(program->fusions, ((Fused){product.multiply->line, sum->line}));
     g_array_append_val(code, fused);
 }
 

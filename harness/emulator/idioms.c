@@ -68,11 +68,22 @@ static bool is_scaled_product(const Program *program, const Usage *usage,
     return false;
 }
 
+static bool reads_bits_of_tanh(const Program *program, const Usage *usage,
+                               const Instruction *instruction) {
+    const Instruction *source = only_definition(program, usage, instruction->sources[0]);
+    if (is_a(source, "extend_"))
+        source = only_definition(program, usage, source->sources[0]);
+    return is_a(source, "tanh_approx_f16") && !is_a(instruction, "selp") &&
+           !strstr(instruction->opcode->name, "f16");
+}
+
 void rewrite_idioms(Program *program) {
     g_autofree Usage *usage = survey(program);
     FOR_EACH_INSTRUCTION(instruction, program) {
         if (is_a(instruction, "selp_b32"))
             unflush_extremum(program, usage, instruction);
+        if (instruction->cost == COST_INTEGER && reads_bits_of_tanh(program, usage, instruction))
+            program->doubt = "ptxas 13.0 takes the sign bit of tanh.approx.f16 to be clear";
         if (is_a(instruction, "mul_ftz") && is_scaled_product(program, usage, instruction))
             program->doubt = "ptxas may merge a product with a power of two";
     }

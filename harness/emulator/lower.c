@@ -103,7 +103,7 @@ static bool lower_carrying(Lowering *lowering, const Mnemonic *mnemonic) {
     return true;
 }
 
-bool lower_instruction(Lowering *lowering) {
+static bool lower_by_mnemonic(Lowering *lowering) {
     static const struct {
         const char *base;
         bool (*lower)(Lowering *, const Mnemonic *);
@@ -118,4 +118,16 @@ bool lower_instruction(Lowering *lowering) {
         if (g_str_equal(mnemonic.base, special[i].base))
             return special[i].lower(lowering, &mnemonic);
     return (strstr(mnemonic.modifiers, "_cc") ? lower_carrying : lower_plain)(lowering, &mnemonic);
+}
+
+bool lower_instruction(Lowering *lowering) {
+    unsigned line = cursor_line(&lowering->cursor);
+    unsigned first = lowering->program->instructions->len;
+    if (!lower_by_mnemonic(lowering)) {
+        g_prefix_error(lowering->cursor.error, "line %u: ", line);
+        return false;
+    }
+    for (unsigned i = first; i < lowering->program->instructions->len; i++)
+        program_instruction(lowering->program, i)->line = line;
+    return true;
 }

@@ -80,6 +80,10 @@ static Segment derive(UnitFunction function, int segment) {
     double constant =
         fmax(rint((lowest + highest) / 2 / grain) * grain + targets[function].bias / unit,
              needed_for_one);
+    /* Just below 1, lg2 must stay negative. */
+    if (function == UNIT_LG2 && segment == shape->segments - 1)
+        constant = fmin(constant, (1 - 0x1p-26) / unit - c1 * step * (size - 1) -
+                                      c2 * unit_square((int32_t)size - 1, shape->offset_bits));
     return (Segment){function == UNIT_SIN && segment == 0 ? 0 : (int64_t)constant, (int64_t)c1,
                      (int64_t)c2};
 }

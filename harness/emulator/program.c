@@ -37,6 +37,7 @@ Program *program_new(const char *ptx, const char *kernel, GError **error) {
         .blocks = g_array_new(FALSE, FALSE, sizeof(Block)),
         .label_count = LABEL_EXIT + 1,
         .parameter_sizes = g_array_new(FALSE, FALSE, sizeof(size_t)),
+        .fusions = g_array_new(FALSE, FALSE, sizeof(Fused)),
         .variables = g_byte_array_new(),
     };
     while (program->slots->len < SLOT_FIRST_FREE)
@@ -54,12 +55,17 @@ void program_free(Program *program) {
     g_array_unref(program->prologue);
     g_array_unref(program->blocks);
     g_array_unref(program->parameter_sizes);
+    g_array_unref(program->fusions);
     g_byte_array_unref(program->variables);
     g_free(program);
 }
 
 const char *program_doubt(const Program *program) {
     return program->doubt;
+}
+
+const GArray *program_fusions(const Program *program) {
+    return program->fusions;
 }
 
 size_t program_parameter_size(const Program *program, size_t index) {

@@ -43,6 +43,7 @@ typedef struct {
     uint64_t offset;
 
     unsigned label;
+    unsigned line; /* of the PTX */
 } Instruction;
 
 #define BLOCK_EXIT UINT32_MAX
@@ -63,7 +64,8 @@ struct Program {
     GArray *parameter_sizes; /* size_t */
     GByteArray *variables;
     size_t local_size;
-    int arch; /* as in 90, from .target */
+    int arch;        /* as in 90, from .target */
+    GArray *fusions; /* Fused */
     const char *doubt;
 };
 

@@ -15,12 +15,28 @@ static const char *past(const char *text, const char *closer) {
     return found ? found + strlen(closer) : text + strlen(text);
 }
 
+/* A token's line stands just before its text. */
+static char *token_new(const char *text, size_t length, unsigned line) {
+    char *block = g_malloc0(sizeof line + length + 1);
+    memcpy(block, &line, sizeof line);
+    return memcpy(block + sizeof line, text, length);
+}
+
+static void token_free(void *token) {
+    g_free((char *)token - sizeof(unsigned));
+}
+
+unsigned cursor_line(const Cursor *cursor) {
+    return ((const unsigned *)*cursor->token)[-1];
+}
+
 GPtrArray *ptx_tokens(const char *text, GError **error) {
     if (strlen(text) > PTX_MAX_BYTES) {
         error_set(error, "the PTX is larger than %d MiB", PTX_MAX_BYTES >> 20);
         return NULL;
     }
-    GPtrArray *tokens = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *tokens = g_ptr_array_new_with_free_func(token_free);
+    unsigned line = 1;
     for (const char *at = text; *at;) {
         const char *end = at + 1;
         /* These two directives end with their line, and only serve debuggers. */
@@ -34,11 +50,12 @@ GPtrArray *ptx_tokens(const char *text, GError **error) {
                 end = past(end, "\"");
             while (is_word_part(*at) && (is_word_part(*end) || (end[0] == ':' && end[1] == ':')))
                 end += *end == ':' ? 2 : 1;
-            g_ptr_array_add(tokens, g_strndup(at, (size_t)(end - at)));
+            g_ptr_array_add(tokens, token_new(at, (size_t)(end - at), line));
         }
-        at = end;
+        for (; at < end; at++)
+            line += *at == '\n';
     }
-    g_ptr_array_add(tokens, g_strdup(""));
+    g_ptr_array_add(tokens, token_new("", 0, line));
     return tokens;
 }
 

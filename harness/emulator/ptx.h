@@ -19,6 +19,7 @@ typedef struct {
 
 const char *cursor_peek(const Cursor *cursor);
 const char *cursor_next(Cursor *cursor);
+unsigned cursor_line(const Cursor *cursor);
 bool cursor_at_end(const Cursor *cursor);
 bool cursor_accept(Cursor *cursor, const char *token);
 bool cursor_expect(Cursor *cursor, const char *token);

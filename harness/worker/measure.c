@@ -34,7 +34,7 @@ static bool load_kernels(Measurement *measurement, GError **error) {
     const json_t *job = measurement->job;
     const json_t *names = json_object_get(job, "variants");
     Target target = {json_flag(job, "gpu"), (int)json_number(job, "device"), json_text(job, "arch"),
-                     measurement->sweep.progress};
+                     measurement->sweep.progress, !json_flag(job, "timing")};
     Sweep *sweep = &measurement->sweep;
     for (size_t i = 0; i < MIN(json_array_size(names), VARIANT_COUNT); i++) {
         const Variant *variant = variant_find(json_string_value(json_array_get(names, i)), error);
