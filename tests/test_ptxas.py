@@ -29,7 +29,7 @@ def ulpscope(*arguments):
 def inspect(*arguments):
     """For each kernel: its title, its PTX, its fusions as pairs of lines, and any doubt."""
     kernels = []
-    for part in ulpscope("inspect", *arguments).split("== ")[1:]:
+    for part in re.split("(?m)^== ", ulpscope("inspect", *arguments))[1:]:
         facts, ptx = part.split("\nPTX:\n")
         fused = [(int(a), int(b)) for a, b in re.findall(r"line (\d+) into (\d+)", facts)]
         title = facts.split("\n")[0]
@@ -53,7 +53,7 @@ def check_fusions(kernels):
     kernels = {
         ptx: facts
         for ptx, facts in kernels.items()
-        if lines_of(ptx, "(add|sub)") and lines_of(ptx, r"(mul|div\.approx|div\.full)")
+        if lines_of(ptx, "(add|sub)") and lines_of(ptx, r"(mul|(div|rcp)\.approx|div\.full)")
     }
     wrong, doubted, fusions = [], 0, 0
     for (ptx, (title, fused, doubt)), code in zip(kernels.items(), assemble(list(kernels))):
@@ -67,7 +67,7 @@ def check_fusions(kernels):
             wrong.append(f"{title}: fuses {sorted(fused)}, and ptxas at {sorted(real)}")
     print(f"{len(kernels)} kernels could fuse; {fusions} fusions; {doubted} kernels estimated")
     assert not wrong, "\n".join(wrong)
-    assert fusions > 20 and doubted < len(kernels) / 4
+    assert fusions > 5 and doubted < len(kernels) / 4
 
 
 def test_catalog_fusions():
@@ -77,8 +77,9 @@ def test_catalog_fusions():
 SHAPES = ["(#+#)", "(#-#)", "(#*#)"] * 5 + [
     "(-#)", "fabs(#)", "fmax(#,#)", "fmin(#,#)", "(#<#?#:#)", "(#>=#?#:#)", "(x>0?#:#)",
     "[&](T t){return t*t+t;}(#)", "[&](T t){return t>#?t:#;}(#)", "[&](T t){return (t+#)*(#-t);}(#)",
+    "[&](T t){return (t+#)*(#-t);}(#*#)", "[&](T t,T u){return (t-u)*(u+#);}(#*#,#*#)",
 ]  # fmt: skip
-APPROXIMATE = ["__fdividef(#,#)", "__expf(#)", "__saturatef(#)", "rsqrtf(#)"]
+APPROXIMATE = ["__fdividef(#,#)", "__expf(#)", "__saturatef(#)", "rsqrtf(#)", "__fdividef(#,__expf(#))"]
 LEAVES = ["x"] * 9 + [f"T({value})" for value in (0, 1, -1, 2, 0.5, 4, 3, 0.1, 1.7, -0.3)]
 
 

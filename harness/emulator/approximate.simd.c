@@ -147,13 +147,13 @@ static inline f64 refined_rsqrt(f64 x) {
     OP1(X, rsqrt_approx_ftz_f32, SPECIAL, f32, f32, unit_rsqrt(a)) \
     OP1(X, sqrt_approx_ftz_f32, SPECIAL, f32, f32, unit_sqrt(a)) \
     OP1(X, ex2_approx_ftz_f32, SPECIAL, f32, f32, unit_ex2(a)) \
+    OP1(X, ex2_of_negated_f32, SPECIAL, f32, f32, unit_ex2(-a)) \
     OP1(X, lg2_approx_ftz_f32, SPECIAL, f32, f32, unit_lg2(a)) \
     OP1(X, sin_approx_ftz_f32, SPECIAL, f32, f32, unit_wave(a, false)) \
     OP1(X, cos_approx_ftz_f32, SPECIAL, f32, f32, unit_wave(a, true)) \
     OP1(X, sin_approx_f32, SPECIAL, f32, f32, unit_wave(a, false)) \
     OP1(X, cos_approx_f32, SPECIAL, f32, f32, unit_wave(a, true)) \
     OP1(X, tanh_approx_f32, SPECIAL, f32, f32, unit_tanh(a)) \
-    OP1(X, rcp_approx_f32, SPECIAL, f32, f32, canonical_f32(full_scale(a) * unit_rcp(a * full_scale(a)))) \
     OP1(X, rsqrt_approx_f32, SPECIAL, f32, f32, unlifted(a, unit_rsqrt(lifted(a)), 0x1p12f)) \
     OP1(X, sqrt_approx_f32, SPECIAL, f32, f32, unlifted(a, unit_sqrt(lifted(a)), 0x1p-12f)) \
     OP1(X, ex2_approx_f32, SPECIAL, f32, f32, ex2_keeping(a)) \
@@ -167,7 +167,6 @@ static inline f64 refined_rsqrt(f64 x) {
     OP1(X, ex2_approx_ftz_bf16, SPECIAL, u32, u32, TRUNCATED_TO(bf16, unit_ex2((f32)from_bf16(a)))) \
     /* Division is scale(a, b) * rcp(scale(b, b)), so that its multiply can fuse. */ \
     OP2(X, scale_approx_f32, FREE, f32, f32, f32, is_tiny(b) ? a * 0x1p24f : a) \
-    OP2(X, scale_approx_ftz_f32, FREE, f32, f32, f32, a) \
     OP2(X, scale_full_f32, FREE, f32, f32, f32, a * full_scale(b)) \
     OP2(X, scale_full_ftz_f32, FREE, f32, f32, f32, fabsf(b) > 0x1p126f ? a / 4 : a)
 // clang-format on

@@ -27,6 +27,10 @@ static inline f32 divide_flushing(f32 a, f32 b) {
     return flushed_result(a / b, 2 * a / b);
 }
 
+static inline f32 narrow_flushing(f64 value) {
+    return flushed_result((f32)value, (f32)(2 * value));
+}
+
 /* Conversion to an integer saturates. The value has been rounded already. */
 #define SATURATED(I, a, lowest, limit, highest, from_nan)                                          \
     ((a) != (a) ? (I)(from_nan) : (a) >= (limit) ? (highest) : (I)((a) > (lowest) ? (a) : (lowest)))
@@ -92,9 +96,11 @@ static inline f32 divide_flushing(f32 a, f32 b) {
     OP2(X, sub_ftz_f32, FP32, f32, f32, f32, canonical_f32(flushed(flushed(a) - flushed(b)))) \
     OP2(X, mul_ftz_f32, FP32, f32, f32, f32, multiply_flushing(flushed(a), flushed(b))) \
     OP3(X, fma_ftz_f32, FP32, f32, f32, f32, f32, fma_flushing(flushed(a), flushed(b), flushed(c))) \
+    OP3(X, scaled_f32, FP32, f32, f32, f32, f32, canonical_f32((f32)((f64)a * (f64)b * (f64)c))) \
+    OP3(X, scaled_ftz_f32, FP32, f32, f32, f32, f32, narrow_flushing((f64)flushed(a) * (f64)flushed(b) * (f64)c)) \
     OP2(X, div_ftz_f32, DIVIDE, f32, f32, f32, divide_flushing(flushed(a), flushed(b))) \
     OP1(X, rcp_ftz_f32, DIVIDE, f32, f32, divide_flushing(1, flushed(a))) \
-    OP1(X, cvt_ftz_f32_f64, CONVERT, f32, f64, flushed_result((f32)a, (f32)(2 * a)))
+    OP1(X, cvt_ftz_f32_f64, CONVERT, f32, f64, narrow_flushing(a))
 // clang-format on
 
 DEFINE_OPCODES(float_opcodes, FLOAT_OPCODES);

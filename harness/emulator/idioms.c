@@ -2,6 +2,8 @@
  */
 #include "harness/emulator/passes.h"
 
+#include <fenv.h>
+
 /* ptxas turns an approximate division by a constant into a multiplication by its reciprocal. */
 void fold_divisions(Program *program) {
     FOR_EACH_INSTRUCTION(instruction, program) {
@@ -13,12 +15,7 @@ void fold_divisions(Program *program) {
                          ? program_constant(program, 4, float_bits(reciprocal))
                          : instruction->sources[0];
         *instruction = instruction_new("mov_b32", instruction->result, value, SLOT_NONE, SLOT_NONE);
-        program->doubt = "it divides approximately by a constant, which ptxas may rewrite";
     }
-}
-
-static const Instruction *only_definition(const Program *program, const Usage *usage, Slot slot) {
-    return is_stable(program, slot) ? usage[slot].definition : NULL;
 }
 
 /* What a slot was flushed from, or SLOT_NONE. */
@@ -54,18 +51,65 @@ static void unflush_extremum(Program *program, const Usage *usage, const Instruc
         compare->sources[side] = x;
 }
 
-/* Under .ftz, a product and a small power of two can become one instruction, which does not
- * overflow or flush in between. */
-static bool is_scaled_product(const Program *program, const Usage *usage,
-                              const Instruction *multiply) {
-    for (int i = 0; i < 2; i++) {
-        const SlotInfo *scale = program_slot(program, multiply->sources[i]);
-        float size = fabsf(bits_float((uint32_t)scale->value));
-        if (scale->constant && (scale->value & 0x7fffff) == 0 && size >= 0.125f && size <= 8 &&
-            is_a(only_definition(program, usage, multiply->sources[!i]), "mul_ftz"))
-            return true;
+static void become_move(Instruction *instruction, Slot source) {
+    *instruction = instruction_new("mov_b32", instruction->result, source, SLOT_NONE, SLOT_NONE);
+}
+
+/* The definition of a source that nothing else uses, or NULL. */
+static Instruction *private_source(const Program *program, const Usage *usage,
+                                   const Instruction *user, int operand) {
+    Instruction *definition = only_definition(program, usage, user->sources[operand]);
+    return definition && definition < user && usage[definition->result].uses == 1 ? definition
+                                                                                  : NULL;
+}
+
+/* Under .ftz, 1/2^x becomes 2^-x, and 1/(1/x) becomes x. */
+bool cancel_reciprocals(Program *program) {
+    g_autofree Usage *usage = survey(program);
+    g_autofree unsigned *blocks = number_blocks(program);
+    bool found = false;
+    FOR_EACH_INSTRUCTION(reciprocal, program) {
+        Instruction *inner = is_a(reciprocal, "rcp_approx_ftz_f32")
+                                 ? private_source(program, usage, reciprocal, 0)
+                                 : NULL;
+        bool rising = is_a(inner, "ex2_approx_ftz_f32");
+        if (!(rising || is_a(inner, "ex2_of_negated") || is_a(inner, "rcp_approx_ftz_f32")) ||
+            !share_block(program, blocks, inner, reciprocal))
+            continue;
+        if (is_a(inner, "rcp_"))
+            become_move(inner, inner->sources[0]);
+        else
+            inner->opcode = opcode_find(rising ? "ex2_of_negated_f32" : "ex2_approx_ftz_f32");
+        become_move(reciprocal, reciprocal->sources[0]);
+        found = true;
     }
-    return false;
+    return found;
+}
+
+static bool is_small_power_of_two(const SlotInfo *slot) {
+    float value = bits_float((uint32_t)slot->value);
+    return slot->constant && (slot->value & 0x7fffff) == 0 && value >= 0.125f && value <= 8 &&
+           value != 1;
+}
+
+/* A product times 2, 4, 8 or their reciprocals becomes one instruction with one rounding. */
+void merge_scalings(Program *program) {
+    g_autofree Usage *usage = survey(program);
+    g_autofree unsigned *blocks = number_blocks(program);
+    FOR_EACH_INSTRUCTION(outer, program) {
+        if (!(is_a(outer, "mul_f32") || is_a(outer, "mul_ftz_f32")) ||
+            outer->rounding != FE_TONEAREST)
+            continue;
+        int side = is_small_power_of_two(program_slot(program, outer->sources[0]));
+        Instruction *inner = private_source(program, usage, outer, side);
+        if (!inner || inner->opcode != outer->opcode || !inner->fusible ||
+            !is_small_power_of_two(program_slot(program, outer->sources[!side])) ||
+            !share_block(program, blocks, inner, outer))
+            continue;
+        inner->opcode = opcode_find(is_a(outer, "mul_ftz") ? "scaled_ftz_f32" : "scaled_f32");
+        inner->sources[2] = outer->sources[!side];
+        become_move(outer, inner->result);
+    }
 }
 
 static bool reads_bits_of_tanh(const Program *program, const Usage *usage,
@@ -77,14 +121,38 @@ static bool reads_bits_of_tanh(const Program *program, const Usage *usage,
            !strstr(instruction->opcode->name, "f16");
 }
 
+/* Notes whether an instruction's result is known when it is compiled, and says so. */
+static bool is_foldable(const Program *program, bool *known, const Instruction *instruction) {
+    bool all = instruction->action == DO_COMPUTE && is_stable(program, instruction->result);
+    for (int i = 0; all && i < instruction->opcode->arity; i++)
+        all = known[instruction->sources[i]] ||
+              program_slot(program, instruction->sources[i])->constant;
+    return known[instruction->result] = all;
+}
+
+/* Only a division leaves such a product in the code, and ptxas drops it. */
+static bool multiplies_by_one(const Program *program, const Instruction *instruction) {
+    bool found = false;
+    for (int i = 0; is_a(instruction, "mul_") && instruction->opcode->cost == COST_FP32 && i < 2;
+         i++) {
+        const SlotInfo *factor = program_slot(program, instruction->sources[i]);
+        found |= factor->constant && fabsf(bits_float((uint32_t)factor->value)) == 1;
+    }
+    return found;
+}
+
 void rewrite_idioms(Program *program) {
     g_autofree Usage *usage = survey(program);
+    g_autofree bool *known = g_new0(bool, program->slots->len);
     FOR_EACH_INSTRUCTION(instruction, program) {
+        bool folded = is_foldable(program, known, instruction);
+        instruction->fusible &= !folded && !multiplies_by_one(program, instruction);
+        if (folded && instruction->opcode->cost == COST_SPECIAL)
+            program->doubt = "it has an approximate instruction on a constant, which ptxas "
+                             "computes in its own way";
         if (is_a(instruction, "selp_b32"))
             unflush_extremum(program, usage, instruction);
         if (instruction->cost == COST_INTEGER && reads_bits_of_tanh(program, usage, instruction))
             program->doubt = "ptxas 13.0 takes the sign bit of tanh.approx.f16 to be clear";
-        if (is_a(instruction, "mul_ftz") && is_scaled_product(program, usage, instruction))
-            program->doubt = "ptxas may merge a product with a power of two";
     }
 }

@@ -49,17 +49,24 @@ static Slot division_step(Lowering *lowering, const char *opcode, Slot a, Slot d
     return emit_value(lowering, instruction);
 }
 
+/* rcp.approx without .ftz is div.full of 1, down to the product that can fuse. */
 static bool lower_division(Lowering *lowering, const Mnemonic *mnemonic) {
     PtxType type = mnemonic->types[0];
+    bool approximate = g_str_equal(mnemonic->modifiers, "_approx");
+    bool inverts = g_str_equal(mnemonic->base, "rcp");
     g_autofree char *scale =
-        g_strdup_printf("scale%s%s_f32", mnemonic->modifiers, mnemonic->ftz ? "_ftz" : "");
-    if (type.kind != 'f' || type.size != 4 || !opcode_find(scale))
+        approximate && mnemonic->ftz
+            ? g_strdup("mov_b32")
+            : g_strdup_printf("scale%s%s_f32", inverts ? "_full" : mnemonic->modifiers,
+                              mnemonic->ftz ? "_ftz" : "");
+    if (type.kind != 'f' || type.size != 4 || !opcode_find(scale) ||
+        (inverts && (mnemonic->ftz || !approximate)))
         return lower_plain(lowering, mnemonic);
     Slot destination;
-    Slot a;
+    Slot a = program_constant(lowering->program, 4, float_bits(1));
     Slot b;
-    if (!read_destination(lowering, &destination) || !read_next_source(lowering, type, &a) ||
-        !read_next_source(lowering, type, &b))
+    if (!read_destination(lowering, &destination) ||
+        !(inverts || read_next_source(lowering, type, &a)) || !read_next_source(lowering, type, &b))
         return false;
     Slot numerator = division_step(lowering, scale, a, b);
     Slot reciprocal =
@@ -109,8 +116,8 @@ static bool lower_by_mnemonic(Lowering *lowering) {
         bool (*lower)(Lowering *, const Mnemonic *);
     } special[] = {{"ld", lower_access},     {"st", lower_access},      {"mov", lower_move},
                    {"cvta", lower_move},     {"cvt", lower_conversion}, {"div", lower_division},
-                   {"addc", lower_carrying}, {"subc", lower_carrying},  {"madc", lower_carrying},
-                   {"atom", lower_atomic},   {"red", lower_atomic}};
+                   {"rcp", lower_division},  {"addc", lower_carrying},  {"subc", lower_carrying},
+                   {"madc", lower_carrying}, {"atom", lower_atomic},    {"red", lower_atomic}};
     Mnemonic mnemonic = mnemonic_read(cursor_next(&lowering->cursor));
     if (mnemonic.type_count == 0)
         return refuse_mnemonic(lowering, &mnemonic);

@@ -18,6 +18,33 @@ Usage *survey(Program *program) {
     return usage;
 }
 
+/* A conditional branch, or a label that something jumps to, counts in the high half. Others, which
+ * ptxas may remove, count in the low half. */
+unsigned *number_blocks(const Program *program) {
+    g_autofree unsigned *jumps = g_new0(unsigned, program->label_count);
+    unsigned *blocks = g_new(unsigned, program->instructions->len);
+    FOR_EACH_INSTRUCTION(instruction, program) {
+        jumps[instruction->label] += instruction->action == DO_BRANCH;
+    }
+    for (unsigned i = 0, number = 0; i < program->instructions->len; i++) {
+        const Instruction *instruction = program_instruction(program, i);
+        if (instruction->action == DO_BRANCH ||
+            (instruction->action == DO_LABEL && jumps[instruction->label] > 0))
+            number += instruction->guard || jumps[instruction->label] > 1 ? 1 << 16 : 1;
+        blocks[i] = number;
+    }
+    return blocks;
+}
+
+bool share_block(Program *program, const unsigned *blocks, const Instruction *first,
+                 const Instruction *second) {
+    unsigned apart = blocks[second - program_instruction(program, 0)] -
+                     blocks[first - program_instruction(program, 0)];
+    if (apart > 0 && apart < 1 << 16)
+        program->doubt = "ptxas may join two of its basic blocks, and combine their instructions";
+    return apart == 0;
+}
+
 static void propagate_copies(Program *program) {
     g_autofree Usage *usage = survey(program);
     g_autofree Slot *origins = g_new0(Slot, program->slots->len);
@@ -117,9 +144,14 @@ void program_optimize(Program *program) {
     skip_joins(program);
     simplify(program);
     fold_divisions(program);
-    rewrite_idioms(program);
     simplify(program);
+    rewrite_idioms(program);
+    do
+        simplify(program);
+    while (cancel_reciprocals(program));
     fuse(program);
+    simplify(program);
+    merge_scalings(program);
     simplify(program);
     FOR_EACH_INSTRUCTION(instruction, program) {
         if (instruction->opcode && instruction->opcode->cost == COST_SPECIAL && unit_doubt())

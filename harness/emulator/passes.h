@@ -23,6 +23,17 @@ static inline bool is_stable(const Program *program, Slot slot) {
     return program_slot(program, slot)->definitions <= 1;
 }
 
+static inline Instruction *only_definition(const Program *program, const Usage *usage, Slot slot) {
+    return slot && is_stable(program, slot) ? usage[slot].definition : NULL;
+}
+
+/* For each instruction, a number that tells its basic block. */
+unsigned *number_blocks(const Program *program);
+
+/* Whether ptxas sees two instructions in one basic block. If it might, the program gets a doubt. */
+bool share_block(Program *program, const unsigned *blocks, const Instruction *first,
+                 const Instruction *second);
+
 static inline bool is_a(const Instruction *instruction, const char *stem) {
     return instruction && instruction->action == DO_COMPUTE &&
            g_str_has_prefix(instruction->opcode->name, stem);
@@ -31,4 +42,6 @@ static inline bool is_a(const Instruction *instruction, const char *stem) {
 /* What ptxas does that changes results. Each expects copies to have been propagated. */
 void fold_divisions(Program *program);
 void rewrite_idioms(Program *program);
+bool cancel_reciprocals(Program *program); /* says whether it found any */
 void fuse(Program *program);
+void merge_scalings(Program *program);
