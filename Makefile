@@ -4,7 +4,7 @@
 # make check      hold the core group to tests/baseline.json; UPDATE=1 rewrites that
 # make gpu-test   the tests that need a GPU
 # make dist       a relocatable tarball for a GPU node without a network
-# make lint       clang-format, clang-tidy and shellcheck
+# make lint       clang-format, clang-tidy, ruff, mypy and shellcheck
 #
 # Each target first installs what it lacks (scripts/setup).
 
@@ -15,7 +15,7 @@ CFLAGS ?= -O2 -g
 MAKEFLAGS += --no-builtin-rules -j$(shell nproc)
 
 # Packages beyond the build's own, by goal.
-NEEDS := $(if $(filter report test,$(MAKECMDGOALS)),plots) $(if $(filter test,$(MAKECMDGOALS)),oracle) \
+NEEDS := $(if $(filter report test,$(MAKECMDGOALS)),plots) $(if $(filter test,$(MAKECMDGOALS)),oracle assembler) \
          $(if $(filter test gpu-test dist lint,$(MAKECMDGOALS)),tests) \
          $(filter lint,$(MAKECMDGOALS))
 
@@ -74,7 +74,7 @@ report: $(BUILD)/ulpscope
 	$< report $(BUILD)/results.json -o $(BUILD)/report
 
 test: $(BUILD)/ulpscope $(TESTS) $(STAND_IN) $(GPU_TEST)
-	@scripts/run-tests $(BUILD) tests/test_mpmath.py $(TESTS)
+	@scripts/run-tests $(BUILD) $(wildcard tests/test_*.py) $(TESTS)
 
 check: $(BUILD)/ulpscope
 	$< check --baseline tests/baseline.json --backend emulator $(if $(UPDATE),--update)
@@ -89,9 +89,10 @@ RUFF := .tools/bin/ruff
 LINTED := $(SOURCES) $(wildcard tests/*.c tests/*/*.c)
 lint: $(LINTED:%=tidy/%)
 	clang-format --dry-run --Werror $(LINTED) $(wildcard */*.h */*/*.h kernels/*.c kernels/*.cu)
-	$(RUFF) check tests
-	$(RUFF) format --check tests
-	shellcheck scripts/* examples/*.sh .ci/run
+	$(RUFF) check tests scripts
+	$(RUFF) format --check tests scripts
+	mypy --strict --cache-dir $(BUILD)/mypy scripts
+	shellcheck $(filter-out %.py,$(wildcard scripts/*)) examples/*.sh .ci/run
 
 tidy/%: %
 	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) -DISA=baseline -fno-caret-diagnostics

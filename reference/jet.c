@@ -87,6 +87,7 @@ static void swap(Interval *a, Interval *b) {
 static void compute(JetSpace *space, int side, Interval *result, Operation operation,
                     const Interval *a, const Interval *b) {
     Interval *temporaries = space->temporaries[side];
+    g_assert(result);
     interval_evaluate(&temporaries[SUM], &(Node){.operation = operation, .arity = b ? 2 : 1},
                       (const Interval *[]){a, b}, &temporaries[SCRATCH]);
     swap(result, &temporaries[SUM]);

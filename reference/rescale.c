@@ -331,7 +331,7 @@ static int total_exponent(const Rescaler *rescaler) {
 
 int graph_rescale(GArray *graph, int result) {
     static const char *const conditions[] = {"u > 4 ? u < inf : 0", "u > 600 ? u < inf : 0"};
-    g_autofree Scaled *values = g_new(Scaled, (size_t)result + 1);
+    g_autofree Scaled *values = g_new0(Scaled, (size_t)result + 1);
     Rescaler rescaler = {.graph = graph, .result = result, .base = GRAPH_FAILED, .values = values};
     /* With these in place, no rule meets a node that a full graph has refused. */
     if (expand(&rescaler, "0 + 1 + 2 + 10", 0, 0) == GRAPH_FAILED)

@@ -4,8 +4,8 @@ The reader shares nothing with the emulator. It computes with exact fractions.
 """
 
 import math
-import os
 import re
+import shutil
 import struct
 import subprocess
 import tempfile
@@ -13,6 +13,13 @@ from fractions import Fraction
 from pathlib import Path
 
 SMALLEST_NORMAL = 2.0**-126
+
+
+def find_tool(name):
+    """On the PATH, or where scripts/setup puts it."""
+    return shutil.which(name) or next(
+        Path(__file__).parents[1].glob(f".tools/{name}/**/bin/{name}")
+    )
 
 
 def assemble(modules, arch="sm_90"):
@@ -25,9 +32,9 @@ def assemble(modules, arch="sm_90"):
         text += re.sub(r"\b(ulpscope_evaluate|__\w+)", rf"\1_{number}_", module) + "\n"
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "all.ptx").write_text(text)
-        ptxas = [os.environ["PTXAS"], f"-arch={arch}", "-lineinfo", "all.ptx", "-o", "all.cubin"]
+        ptxas = [find_tool("ptxas"), f"-arch={arch}", "-lineinfo", "all.ptx", "-o", "all.cubin"]
         subprocess.run(ptxas, cwd=folder, check=True)
-        nvdisasm = [os.environ["NVDISASM"], "-c", "-gp", "-ndf", "all.cubin"]
+        nvdisasm = [find_tool("nvdisasm"), "-c", "-gp", "-ndf", "all.cubin"]
         listing = subprocess.check_output(nvdisasm, cwd=folder, text=True)
     kernels = [[] for _ in modules]
     number = line = 0
@@ -130,8 +137,14 @@ class Thread:
         elif name == "MUFU":
             result = self.unit(words[1], values[0])
         else:
-            scales = [{"M": int, "D": lambda n: 1 / int(n)}[w[0]](w[1]) for w in words if re.fullmatch(r"[MD]\d", w)]
-            a, b, c = {"FADD": (values[0], 1.0, values[-1]), "FMUL": (*values[:2], -0.0)}.get(name, values)
+            scales = [
+                {"M": int, "D": lambda n: 1 / int(n)}[w[0]](w[1])
+                for w in words
+                if re.fullmatch(r"[MD]\d", w)
+            ]
+            a, b, c = {"FADD": (values[0], 1.0, values[-1]), "FMUL": (*values[:2], -0.0)}.get(
+                name, values
+            )
             result = multiply_add(a, b, c, ftz, *scales)
         if "SAT" in words:
             result = min(result, 1.0) if result > 0 else 0.0

@@ -34,7 +34,7 @@ static void test_the_table_fits_and_no_progress_is_piped(G_GNUC_UNUSED void **st
     assert_string_equal(outcome.err, "");
     assert_contains(outcome.out, "sampled inputs");
     assert_contains(outcome.out, ">=");
-    assert_contains(outcome.out, "a count");
+    assert_contains(outcome.out, "instr: PTX instructions");
     g_auto(GStrv) lines = g_strsplit(outcome.out, "\n", 0);
     for (char **line = lines; *line; line++)
         assert_in_range(strlen(*line), 0, 100);
@@ -119,9 +119,7 @@ static void test_a_broken_variant_is_named_and_the_rest_kept(G_GNUC_UNUSED void 
     assert_contains(outcome.err, "crash cpu was not measured: it crashed");
     assert_contains(outcome.err, "hang intrinsic was not measured: it hung");
     assert_contains(outcome.err, "rsqrtf_typo");
-    assert_contains(
-        outcome.err,
-        "odd intrinsic was not measured: the emulator does not know the PTX instruction 'shfl");
+    assert_contains(outcome.err, "the emulator does not know the PTX instruction 'shfl");
     g_autoptr(json_t) document = json_load_file("broken.json", 0, NULL);
     assert_int_equal(json_array_size(at(document, "results")), 4);
     assert_int_equal(json_array_size(at(document, "failures")), 4);

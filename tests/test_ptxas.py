@@ -79,7 +79,13 @@ SHAPES = ["(#+#)", "(#-#)", "(#*#)"] * 5 + [
     "[&](T t){return t*t+t;}(#)", "[&](T t){return t>#?t:#;}(#)", "[&](T t){return (t+#)*(#-t);}(#)",
     "[&](T t){return (t+#)*(#-t);}(#*#)", "[&](T t,T u){return (t-u)*(u+#);}(#*#,#*#)",
 ]  # fmt: skip
-APPROXIMATE = ["__fdividef(#,#)", "__expf(#)", "__saturatef(#)", "rsqrtf(#)", "__fdividef(#,__expf(#))"]
+APPROXIMATE = [
+    "__fdividef(#,#)",
+    "__expf(#)",
+    "__saturatef(#)",
+    "rsqrtf(#)",
+    "__fdividef(#,__expf(#))",
+]
 LEAVES = ["x"] * 9 + [f"T({value})" for value in (0, 1, -1, 2, 0.5, 4, 3, 0.1, 1.7, -0.3)]
 
 
@@ -89,11 +95,15 @@ def random_ops(shapes):
     def expression(depth):
         if depth == 0:
             return generator.choice(LEAVES)
-        return re.sub("#", lambda _: expression(generator.randrange(depth)), generator.choice(shapes))
+        return re.sub(
+            "#", lambda _: expression(generator.randrange(depth)), generator.choice(shapes)
+        )
 
     count = int(os.environ.get("ULPSCOPE_TEST_EXPRESSIONS", 120))
     texts = [expression(4) for _ in range(count)]
-    Path("random.ini").write_text("".join(f"[e{i}]\nmath = x\ncuda = {text}\n" for i, text in enumerate(texts)))
+    Path("random.ini").write_text(
+        "".join(f"[e{i}]\nmath = x\ncuda = {text}\n" for i, text in enumerate(texts))
+    )
     return ["--ops", "random.ini"]
 
 
@@ -104,7 +114,10 @@ def test_random_fusions_in_f64():
 PROFILE = {
     (name, int(segment)): [int(number) for number in numbers]
     for name, segment, *numbers in (
-        line.split() for line in (Path(__file__).parents[1] / "kernels/h100.profile").read_text().splitlines()[4:]
+        line.split()
+        for line in (Path(__file__).parents[1] / "kernels/h100.profile")
+        .read_text()
+        .splitlines()[4:]
     )
 }
 
@@ -144,15 +157,21 @@ def test_random_results_in_f32():
     generator = random.Random(2)
     sizes = [0, 1e-41, 1.5e-38, 1e-20, 3e-19, 1, 1.3e19, 2e38, math.inf]
     sizes += [generator.uniform(0, 3) for _ in range(12)]
-    inputs = [f"--at={to_float(to_bits(sign * size)).hex()}" for size in sizes for sign in (1.0, -1.0)]
+    inputs = [
+        f"--at={to_float(to_bits(sign * size)).hex()}" for size in sizes for sign in (1.0, -1.0)
+    ]
     rows = json.loads(ulpscope("run", *selection, *inputs, "--at=nan", "--json", "-"))["results"]
     wrong, checked = [], 0
-    for row, code in zip(rows, assemble([ptx for _, ptx, _, _ in inspect(*selection)]), strict=True):
+    for row, code in zip(
+        rows, assemble([ptx for _, ptx, _, _ in inspect(*selection)]), strict=True
+    ):
         try:
             for point in row["points"] if row["evidence"] == "emulated" else []:
                 real = Thread(float.fromhex(point["input"][0]), special_unit).run(code)
                 if to_bits(real) != to_bits(float.fromhex(point["got"])):
-                    wrong.append(f"{row['op']} {row['variant']}: {row['source']} at {point['input'][0]} is {real.hex()}, not {point['got']}")
+                    wrong.append(
+                        f"{row['op']} {row['variant']}: {row['source']} at {point['input'][0]} is {real.hex()}, not {point['got']}"
+                    )
                     break
             checked += row["evidence"] == "emulated"
         except Unreadable:

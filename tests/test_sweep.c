@@ -94,7 +94,7 @@ static void test_fast_math_findings(G_GNUC_UNUSED void **state) {
                 "{'input': ['-0x1p+0'], 'got': 'nan', 'want': '0x1p+0'}");
     g_autoptr(json_t) sine = measure("sin", "fast-math", "'samples': 50000, 'range': '1e5:1e6'");
     assert_true(json_number(sine, "max_abs") > 1e-3);
-    assert_string_equal(json_text(sine, "evidence"), "estimated");
+    assert_string_equal(json_text(sine, "evidence"), "emulated");
 }
 
 /* The GPUs' figures are those cited in docs/emulator.md. Each range holds the worst of all inputs.

@@ -157,7 +157,7 @@ static bool share_out(const char *text, Agenda *agenda, GError **error) {
     enum { MAX_SHARDS = 100000 };
     g_auto(GStrv) parts = g_strsplit(text, "/", 0);
     json_int_t index = 0;
-    json_int_t count = 0;
+    json_int_t count = 1;
     if (g_strv_length(parts) != 2 || !read_whole("shard", parts[1], 1, MAX_SHARDS, &count, NULL) ||
         !read_whole("shard", parts[0], 1, count, &index, NULL))
         return fail(error, "--shard takes I/N, with I from 1 to N and N up to %d, not '%s'",

@@ -17,7 +17,7 @@ typedef struct {
     Usage *usage;
     unsigned *blocks;
     Product *products;
-    int8_t *sides; /* for each sum, 1 or 2 for the operand that it absorbs */
+    uint8_t *sides; /* for each sum, 1 or 2 for the operand that it absorbs */
 } Fuser;
 
 static bool is_transparent(const Instruction *instruction) {
@@ -66,7 +66,7 @@ static void count_uses(const Fuser *fuser, const Instruction *user) {
 }
 
 static void choose(const Fuser *fuser, const Instruction *sum, bool shared) {
-    int8_t *side = &fuser->sides[index_of(fuser, sum)];
+    uint8_t *side = &fuser->sides[index_of(fuser, sum)];
     Product *products[2] = {NULL};
     for (int i = 0; i < 2; i++) {
         const Instruction *multiply = product_in(fuser, sum->sources[i], &(bool){false});
@@ -76,7 +76,7 @@ static void choose(const Fuser *fuser, const Instruction *sum, bool shared) {
         if (!products[i] || products[i]->summed != products[i]->uses ||
             (products[i]->uses > 1) != shared)
             continue;
-        *side = (int8_t)(i + 1);
+        *side = (uint8_t)(i + 1);
         products[i]->absorbed = true;
         if (shared && products[!i] &&
             (products[!i]->absorbed || products[!i]->summed == products[!i]->uses))
@@ -137,7 +137,7 @@ void fuse(Program *program) {
     g_autofree Usage *usage = survey(program);
     g_autofree unsigned *blocks = number_blocks(program);
     g_autofree Product *products = g_new0(Product, program->slots->len);
-    g_autofree int8_t *sides = g_new0(int8_t, program->instructions->len);
+    g_autofree uint8_t *sides = g_new0(uint8_t, program->instructions->len);
     const Fuser fuser = {program, usage, blocks, products, sides};
     FOR_EACH_INSTRUCTION(instruction, program) {
         if (!is_transparent(instruction) || !is_stable(program, instruction->result))

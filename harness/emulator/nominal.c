@@ -47,39 +47,58 @@ static const struct {
     [UNIT_TANH] = {tanh_at, -47, 0},
 };
 
-/* Interpolates at Chebyshev's nodes. Then each coefficient is rounded in turn, and those that are
- * still free make up for it. All is in units of the sum. */
-static Segment derive(UnitFunction function, int segment) {
+/* The value whose largest distance from the points, each in its own unit, is least. */
+static double centre_of(const double *points, const double *units, int count, double *distance) {
+    double widest = 0;
+    double centre = points[0];
+    for (int i = 0; i < count; i++) {
+        for (int j = 0; j < count; j++) {
+            if (points[i] - points[j] <= widest * (units[i] + units[j]))
+                continue;
+            widest = (points[i] - points[j]) / (units[i] + units[j]);
+            centre = points[i] - widest * units[i];
+        }
+    }
+    *distance = widest;
+    return centre;
+}
+
+/* Interpolates at Chebyshev's nodes, on the widest part of the segment that has this middle. Then
+ * each coefficient is rounded in turn, and those that are still free make up for it. All is in
+ * units of the sum. */
+static Segment derive(UnitFunction function, int segment, double middle, double *error) {
     const UnitShape *shape = &unit_shapes[function];
     double (*at)(double) = targets[function].at;
     const double unit = ldexp(1, unit_exponent(function, segment));
     const double size = ldexp(1, shape->offset_bits);
     const double step = ldexp(1, shape->slope_shift);
-    const double spread = sqrt(3) / 4;
-    double left = at(segment + 0.5 - spread) / unit;
-    double right = at(segment + 0.5 + spread) / unit;
-    double curvature = (left - 2 * at(segment + 0.5) / unit + right) / (2 * spread * spread);
-    double slope = (right - left) / (2 * spread) - curvature;
+    const double spread = sqrt(3) / 4 * (1 - 2 * fabs(middle - 0.5));
+    double left = at(segment + middle - spread) / unit;
+    double right = at(segment + middle + spread) / unit;
+    double curvature = (left - 2 * at(segment + middle) / unit + right) / (2 * spread * spread);
+    double slope = (right - left) / (2 * spread) - 2 * middle * curvature;
 
     double c1 = rint(slope / size / step);
     double c2 = rint((curvature + slope - c1 * step * size) / (size * size * 0x1p-17));
-    double lowest = INFINITY;
-    double highest = -INFINITY;
+    enum { POINTS = 251 };
+    double residuals[POINTS];
+    double ulps[POINTS];
     double needed_for_one = -INFINITY;
-    for (int i = 0; i <= 61; i++) {
-        double k = floor((size - 1) * i / 61);
+    for (int i = 0; i < POINTS; i++) {
+        double k = floor((size - 1) * i / (POINTS - 1));
         double exact = at(segment + k / size);
         double rest = c1 * step * k + c2 * unit_square((int32_t)k, shape->offset_bits);
-        lowest = fmin(lowest, exact / unit - rest);
-        highest = fmax(highest, exact / unit - rest);
+        residuals[i] = exact / unit - rest;
+        /* lg2 and sin are made for absolute error. */
+        ulps[i] = function == UNIT_TANH ? ldexp(1, ilogb(exact)) : 1;
         if (fabs(exact - 1) < 0x1p-40)
             needed_for_one = 1 / unit - rest;
     }
     /* The hardware gives exactly 1 for rcp(1), ex2(0), cos(0) and the like, and 0 for sin(0). */
     double grain = ldexp(1, targets[function].constant_bit) / unit;
-    double constant =
-        fmax(rint((lowest + highest) / 2 / grain) * grain + targets[function].bias / unit,
-             needed_for_one);
+    double constant = fmax(rint(centre_of(residuals, ulps, POINTS, error) / grain) * grain +
+                               targets[function].bias / unit,
+                           needed_for_one);
     /* Just below 1, lg2 must stay negative. */
     if (function == UNIT_LG2 && segment == shape->segments - 1)
         constant = fmin(constant, (1 - 0x1p-26) / unit - c1 * step * (size - 1) -
@@ -88,11 +107,24 @@ static Segment derive(UnitFunction function, int segment) {
                      (int64_t)c2};
 }
 
+/* Where tanh crosses a power of two, the side with the smaller ULP needs the closer fit. */
+static Segment best_for(UnitFunction function, int segment) {
+    double least = INFINITY;
+    Segment best = {0};
+    for (int step = 0; step < (function == UNIT_TANH ? 16 : 1); step++) {
+        double error = 0;
+        Segment trial = derive(function, segment, 0.5 - step / 256.0, &error);
+        best = error < least ? trial : best;
+        least = fmin(error, least);
+    }
+    return best;
+}
+
 Profile *profile_nominal(void) {
     Profile *profile = g_new0(Profile, 1);
     g_strlcpy(profile->source, "nominal", sizeof profile->source);
     for (UnitFunction function = 0; function < UNIT_FUNCTIONS; function++)
         for (int segment = 0; segment < unit_shapes[function].segments; segment++)
-            profile->segments[function][segment] = derive(function, segment);
+            profile->segments[function][segment] = best_for(function, segment);
     return profile;
 }

@@ -1,6 +1,7 @@
 /* The stand-in's modules. For a cubin it runs the PTX that lies beside it in the
  * cache. */
 #include "harness/compile/cache.h"
+#include "harness/emulator/profile.h"
 #include "tests/stand_in/stand_in.h"
 
 #include <elf.h>
@@ -53,6 +54,9 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image) {
 CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char *name) {
     ENTER(cuModuleGetFunction, true);
     REQUIRE(is_live(MODULE, hmod));
+    g_autofree Profile *profile = profile_find(g_getenv("STAND_IN_UNIT"), NULL);
+    REQUIRE(profile);
+    unit_install(profile);
     g_autoptr(GError) error = NULL;
     Program *program = program_new(g_bytes_get_data(hmod->ptx, NULL), name, &error);
     if (!program)

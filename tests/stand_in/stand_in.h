@@ -7,6 +7,8 @@
  *   STAND_IN_FAIL=cuMemAlloc:3   the third call of that function fails
  *   STAND_IN_DEVICES=0           the number of devices (default 2, of sm_90 and sm_86)
  *   STAND_IN_VERSION=11080       the driver's version
+ *   STAND_IN_UNIT=FILE           the profile of its special function unit
+ *   STAND_IN_FLAW=N              the result for the input with these bits is wrong
  *   STAND_IN_SHORT=1             every launch leaves out its last element
  *   STAND_IN_LOG=FILE            receives "overlap" once work is queued behind a wait */
 #pragma once

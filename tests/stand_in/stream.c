@@ -46,6 +46,13 @@ bool is_in_use(const Buffer *memory) {
     return false;
 }
 
+/* Changes the result for one input of 32 bits. */
+static void spoil(const Work *work, uint32_t input) {
+    for (size_t i = 0; i < *(const uint64_t *)work->parameters[2]; i++)
+        if (((const uint32_t *)work->source->data)[i] == input)
+            ((uint32_t *)work->target->data)[i] ^= 4;
+}
+
 static double launch(Work *work) {
     g_autoptr(GArray) buffers = g_array_new(FALSE, FALSE, sizeof(Buffer));
     for (guint i = 0; i < objects(DEVICE_MEMORY)->len; i++)
@@ -58,6 +65,8 @@ static double launch(Work *work) {
     g_autoptr(GError) error = NULL;
     if (!machine_launch(work->function->machine, &launch, &error))
         misuse("a kernel", error->message);
+    if (setting("STAND_IN_FLAW", 0))
+        spoil(work, (uint32_t)setting("STAND_IN_FLAW", 0));
     double instructions = 0;
     for (int kind = 0; kind < COST_KINDS; kind++)
         instructions += (double)costs[kind];
