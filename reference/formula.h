@@ -30,7 +30,7 @@ typedef enum {
     OPERATION_ATAN2,
     OPERATION_HYPOT,
     OPERATION_FMOD,
-    OPERATION_NEGATE,
+    OPERATION_NEGATE, /* the first of one operand */
     OPERATION_ABS,
     OPERATION_RELU,
     OPERATION_ISNAN,

@@ -30,6 +30,7 @@ static Jet *jet_new(JetSpace *space, int order, int length) {
     *jet = (Jet){.order = order, .length = length};
     for (int side = 0; side < SIDES; side++) {
         jet->at[side] = g_new(Interval, (size_t)space->terms);
+        g_assert(jet->at[side]);
         for (int n = 0; n < space->terms; n++) {
             interval_init(&jet->at[side][n], precisions[side]);
             interval_set_range(&jet->at[side][n], 0, 0);
@@ -87,8 +88,7 @@ static void swap(Interval *a, Interval *b) {
 static void compute(JetSpace *space, int side, Interval *result, Operation operation,
                     const Interval *a, const Interval *b) {
     Interval *temporaries = space->temporaries[side];
-    g_assert(result);
-    interval_evaluate(&temporaries[SUM], &(Node){.operation = operation, .arity = b ? 2 : 1},
+    interval_evaluate(&temporaries[SUM], &(Node){.operation = operation, .arity = operation < OPERATION_NEGATE ? 2 : 1},
                       (const Interval *[]){a, b}, &temporaries[SCRATCH]);
     swap(result, &temporaries[SUM]);
 }
