@@ -1,6 +1,6 @@
 /* The checks that need a GPU. `make test` also runs them against the stand-in driver.
  *
- * Usage: gpu_test [SAMPLES [OP|GROUP...]] */
+ * Usage: gpu_test [SAMPLES [OP|GROUP...|FILE.ini...]] */
 #include "harness/backends/gpu.h"
 #include "harness/catalog/catalog.h"
 #include "harness/cli/environment.h"
@@ -49,9 +49,12 @@ static int compare_with_emulator(json_t *stanza, const char *dtype) {
 /* Every row is printed before any fails, since a run on hardware may be hard to come by. */
 static void test_the_gpu_gives_the_emulator_s_bits(G_GNUC_UNUSED void **state) {
     static const char *const dtypes[] = {"f32", "f64", "f16", "bf16", "i8", "u64"};
-    g_autoptr(json_t) catalog = catalog_load(NULL, NULL, NULL);
-    g_autoptr(json_t) stanzas = catalog_select(catalog, names, NULL, NULL);
-    assert_non_null(stanzas);
+    bool files = g_str_has_suffix(names[0], ".ini");
+    g_autoptr(GError) error = NULL;
+    g_autoptr(json_t) catalog = catalog_load(files ? names : NULL, NULL, &error);
+    g_autoptr(json_t) stanzas =
+        catalog ? catalog_select(catalog, files ? (char *[]){NULL} : names, NULL, &error) : NULL;
+    assert_no_error(error);
     int broken = 0;
     for (size_t type = 0; type < G_N_ELEMENTS(dtypes); type++)
         for (size_t i = 0; i < json_array_size(stanzas); i++)
@@ -158,5 +161,12 @@ int main(int count, char **arguments) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(test_the_gpu_gives_the_emulator_s_bits),
                                        cmocka_unit_test(test_timed_kernels_do_the_judged_work),
                                        cmocka_unit_test(test_timings_are_coherent)};
-    return RUN_TESTS(tests);
+    /* Held throughout, the context is not made anew for each op, which takes longer than its test.
+     */
+    CUdevice device = 0;
+    CUcontext context = NULL;
+    assert_true(CUDA(NULL, cuDeviceGet, &device, 0) &&
+                CUDA(NULL, cuDevicePrimaryCtxRetain, &context, device));
+    int failed = RUN_TESTS(tests);
+    return CUDA(NULL, cuDevicePrimaryCtxRelease, device) ? failed : 2;
 }

@@ -17,6 +17,12 @@ static void test_the_gpu_tests_pass(G_GNUC_UNUSED void **state) {
     assert_null(strstr(outcome.out, "DIFFERENT"));
     assert_int_equal(outcome.status, 0);
 
+    g_auto(Outcome) own =
+        shell("printf '[mine]\\nmath = x\\ncuda = x\\ndtypes = f32' >own.ini && '%s' 5000 own.ini",
+              program);
+    assert_contains(own.out, "mine ");
+    assert_int_equal(own.status, 0);
+
     g_auto(Outcome) without = shell("STAND_IN_DEVICES=0 '%s'", program);
     assert_contains(without.out, "No GPU was found");
 }
