@@ -158,6 +158,9 @@ int main(int count, char **arguments) {
     arch = native;
     samples = count > 1 ? arguments[1] : samples;
     names = count > 2 ? arguments + 2 : names;
+    /* The tests run in a scratch folder. */
+    for (char **name = names; *name && g_str_has_suffix(*name, ".ini"); name++)
+        *name = g_canonicalize_filename(*name, NULL);
     const struct CMUnitTest tests[] = {cmocka_unit_test(test_the_gpu_gives_the_emulator_s_bits),
                                        cmocka_unit_test(test_timed_kernels_do_the_judged_work),
                                        cmocka_unit_test(test_timings_are_coherent)};
