@@ -3,6 +3,7 @@
 # make test       all tests that need no GPU; SANITIZE=1 runs them under ASan and UBSan
 # make check      hold the core group to tests/baseline.json; UPDATE=1 rewrites that
 # make gpu-test   the tests that need a GPU
+# make bench      time ulpscope beside plain checkers; SHARE=16 sweeps a sixteenth
 # make dist       a relocatable tarball for a GPU node without a network
 # make lint       clang-format, clang-tidy, ruff, mypy and shellcheck
 #
@@ -63,7 +64,7 @@ TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 STAND_IN := $(BUILD)/tests/stand_in/libcuda.so.1
 GPU_TEST := $(BUILD)/tests/gpu_test
 
-.PHONY: all report test check gpu-test dist lint clean
+.PHONY: all report test check gpu-test bench dist lint clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -82,17 +83,20 @@ check: $(BUILD)/ulpscope
 gpu-test: $(GPU_TEST)
 	@$<
 
+bench: $(BUILD)/bench $(BUILD)/ulpscope
+	@$^ $(SHARE)
+
 dist: $(BUILD)/ulpscope $(GPU_TEST)
 	@scripts/dist $(BUILD)/ulpscope-$(VERSION)-$(shell uname -m) $^
 
 RUFF := .tools/bin/ruff
-LINTED := $(SOURCES) $(wildcard tests/*.c tests/*/*.c)
+LINTED := $(SOURCES) $(wildcard tests/*.c tests/*/*.c scripts/*/*.c)
 lint: $(LINTED:%=tidy/%)
 	clang-format --dry-run --Werror $(LINTED) $(wildcard */*.h */*/*.h kernels/*.c kernels/*.cu)
 	$(RUFF) check tests scripts
 	$(RUFF) format --check tests scripts
 	mypy --strict --cache-dir $(BUILD)/mypy scripts
-	shellcheck $(filter-out %.py,$(wildcard scripts/*)) examples/*.sh .ci/run
+	shellcheck $(filter-out %.py %/bench,$(wildcard scripts/*)) examples/*.sh .ci/run
 
 tidy/%: %
 	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) -DISA=baseline -fno-caret-diagnostics
@@ -102,6 +106,9 @@ clean:
 
 $(BUILD)/ulpscope: $(MAIN) $(LIBRARY)
 	@echo "link $@"
+	@$(LINK) -o $@ $^ $(LDLIBS)
+
+$(BUILD)/bench: $(patsubst %.c,$(BUILD)/%.o,$(wildcard scripts/bench/*.c)) $(LIBRARY)
 	@$(LINK) -o $@ $^ $(LDLIBS)
 
 $(LIBRARY): $(filter-out $(MAIN),$(OBJECTS))

@@ -168,13 +168,13 @@ static const Jet *jet_of(Expander *expander, int index) {
     return entry->jet;
 }
 
-Expansion *expansions_find(const Formula *formula, Zone zone, int terms) {
+Expansion *expansions_find(const Formula *formula, Zone zone, int terms, bool all) {
     g_autofree Entry *entries = g_new0(Entry, GRAPH_MAX_NODES);
     Expander expander = {zone, jet_space_new(zone.reach, terms), graph_from(formula), entries};
     jet_of(&expander, formula->count - 1);
     Expansion *expansions = NULL;
     for (int i = 0; i < formula->count; i++) {
-        if (!entries[i].cancels)
+        if (!entries[i].cancels && !all)
             continue;
         expansions = expansions ? expansions : g_new0(Expansion, (size_t)formula->count);
         if (entries[i].jet && !jet_is_zero(entries[i].jet)) {

@@ -24,6 +24,6 @@ typedef struct {
     Ball coefficients[EXPANSION_TERMS];
 } Expansion;
 
-/* Gives an expansion of up to `terms` for each node of a formula in x alone, or NULL if none of the
- * nodes cancels in the zone. */
-Expansion *expansions_find(const Formula *formula, Zone zone, int terms);
+/* Gives an expansion of up to `terms` for each node of a formula in x alone. Unless `all` are asked
+ * for, only the nodes that cancel in the zone have one, and if there are none, this gives NULL. */
+Expansion *expansions_find(const Formula *formula, Zone zone, int terms, bool all);

@@ -37,6 +37,8 @@ typedef struct {
     void (*widen)(const Format *format, const void *raw, double *values, size_t count);
     /* Ordinals to raw values. */
     void (*pack)(const Format *format, const uint64_t *ordinals, void *raw, size_t count);
+    /* The raw values of the ordinals from `first` on. */
+    void (*count_up)(const Format *format, uint64_t first, void *raw, size_t count);
     size_t (*count_equal)(const Format *format, uint64_t bits, const void *raw, size_t count);
 } FormatLoops;
 
@@ -44,6 +46,7 @@ ISA_DECLARE(FormatLoops, format_loops);
 
 #define format_widen(...) ISA_PICK(format_loops)->widen(__VA_ARGS__)
 #define format_pack(...) ISA_PICK(format_loops)->pack(__VA_ARGS__)
+#define format_count_up(...) ISA_PICK(format_loops)->count_up(__VA_ARGS__)
 #define format_count_equal(...) ISA_PICK(format_loops)->count_equal(__VA_ARGS__)
 
 static inline bool format_is_float(const Format *format) {

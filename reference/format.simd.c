@@ -23,12 +23,20 @@ static void widen(const Format *format, const void *raw, double *values, size_t 
     WITH_WORD(uint8_t, statement)                                                                  \
     WITH_WORD(uint16_t, statement) WITH_WORD(uint32_t, statement) WITH_WORD(uint64_t, statement)
 
+/* Sets each raw[i] from an ordinal. */
+#define PACK(ordinal)                                                                              \
+    const uint64_t half = format_sign_bit(format);                                                 \
+    const uint64_t lower = format_ordinal_mask(format, false);                                     \
+    const uint64_t upper = format_ordinal_mask(format, true);                                      \
+    FOR_EACH_WORD(((Word *)raw)[i] =                                                               \
+                      (Word)(ordinal) ^ (Word)((Word)(ordinal) < (Word)half ? lower : upper))
+
 static void pack(const Format *format, const uint64_t *ordinals, void *raw, size_t count) {
-    const uint64_t half = format_sign_bit(format);
-    const uint64_t lower = format_ordinal_mask(format, false);
-    const uint64_t upper = format_ordinal_mask(format, true);
-    FOR_EACH_WORD(((Word *)raw)[i] =
-                      (Word)ordinals[i] ^ (Word)((Word)ordinals[i] < (Word)half ? lower : upper))
+    PACK(ordinals[i])
+}
+
+static void count_up(const Format *format, uint64_t first, void *raw, size_t count) {
+    PACK((Word)first + (Word)i)
 }
 
 static size_t count_equal(const Format *format, uint64_t bits, const void *raw, size_t count) {
@@ -37,4 +45,4 @@ static size_t count_equal(const Format *format, uint64_t bits, const void *raw, 
     return equal;
 }
 
-const FormatLoops ISA_NAME(format_loops) = {widen, pack, count_equal};
+const FormatLoops ISA_NAME(format_loops) = {widen, pack, count_up, count_equal};

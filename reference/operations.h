@@ -3,21 +3,11 @@
 
 #include "base/isa.h"
 #include "reference/ball.h"
-#include "reference/expansion.h"
+#include "reference/zones.h"
 
 /* Evaluates one operation on `count` lanes. Operands beyond its arity are valid but unused. */
 typedef void (*ScreenLoop)(BallBlock *restrict result, const BallBlock *a, const BallBlock *b,
                            const BallBlock *c, size_t count);
-
-/* An expansion cut to what one block needs: t^(order/2) (lead + t polynomial(t) ± radius). */
-typedef struct {
-    bool far; /* as in Zone */
-    int order;
-    Ball lead;
-    int count;
-    double polynomial[EXPANSION_TERMS];
-    double radius;
-} Truncation;
 
 typedef struct {
     ScreenLoop loops[OPERATION_COUNT];
@@ -29,3 +19,13 @@ typedef struct {
 } ScreenLoops;
 
 ISA_DECLARE(ScreenLoops, screen_loops);
+
+/* For f64: a few functions to about 80 bits, where their arguments allow. The others are null. */
+typedef struct {
+    ScreenLoop loops[OPERATION_COUNT];
+    /* Whether some lane is too loose to place among doubles. */
+    bool (*is_loose)(const BallBlock *balls, size_t count);
+    void (*keep_tighter)(BallBlock *restrict result, const BallBlock *other, size_t count);
+} WideLoops;
+
+ISA_DECLARE(WideLoops, wide_loops);

@@ -1,62 +1,10 @@
-#include "reference/operations.h"
-
-#include <float.h>
-#include <sleef.h>
-
-#if defined(__AVX512F__)
-#define WIDTH 8
-#define SLEEF_AT(name, accuracy) Sleef_##name##d8_##accuracy##avx512f
-#elif defined(__AVX2__)
-#define WIDTH 4
-#define SLEEF_AT(name, accuracy) Sleef_##name##d4_##accuracy##avx2
-#else
-#define WIDTH 2
-#define SLEEF_AT(name, accuracy) Sleef_##name##d2_##accuracy
-#endif
-#define SLEEF(name) SLEEF_AT(name, u10)
-
-typedef double Vector __attribute__((vector_size(8 * WIDTH)));
-typedef double UnalignedVector __attribute__((vector_size(8 * WIDTH), aligned(8)));
-typedef __typeof__(SLEEF(exp)) Library;
-
-typedef __typeof__(SLEEF(pow)) BinaryLibrary;
+#include "reference/lanes.h"
 
 /* SLEEF's u10 functions are documented to 1 ULP. This allows them at least 2. */
 #define LIBRARY_ERROR 0x1p-51
 
 /* The largest disturbance of an argument for which the first-order bounds below hold. */
 #define MAX_REACH 0x1p-10
-
-/* Runs on whole vectors, so it may touch lanes past `count`, though never past the block. */
-static void map(Library *function, double *results, const double *values, size_t count) {
-    for (size_t i = 0; i < count; i += WIDTH)
-        *(UnalignedVector *)&results[i] = function(*(const UnalignedVector *)&values[i]);
-}
-
-static void map_two(BinaryLibrary *function, double *results, const double *a, const double *b,
-                    size_t count) {
-    for (size_t i = 0; i < count; i += WIDTH)
-        *(UnalignedVector *)&results[i] =
-            function(*(const UnalignedVector *)&a[i], *(const UnalignedVector *)&b[i]);
-}
-
-#define SCREEN_LOOP(name)                                                                          \
-    static void name(BallBlock *restrict result, G_GNUC_UNUSED const BallBlock *a,                 \
-                     G_GNUC_UNUSED const BallBlock *b, G_GNUC_UNUSED const BallBlock *c,           \
-                     size_t count)
-
-/* A loop that stores an expression in the balls A, B and C. */
-#define LANEWISE(name, expression)                                                                 \
-    SCREEN_LOOP(name) {                                                                            \
-        for (size_t i = 0; i < count; i++) {                                                       \
-            G_GNUC_UNUSED Ball A = ball_load(a, i), B = ball_load(b, i), C = ball_load(c, i);      \
-            ball_store(result, i, expression);                                                     \
-        }                                                                                          \
-    }
-
-static inline Ball only_if(bool valid, Ball a) {
-    return (Ball){a.head, a.tail, valid ? a.radius : BALL_UNKNOWN};
-}
 
 static inline Ball truth_value(bool value, bool known) {
     return (Ball){value ? 1 : 0, 0, known ? 0 : BALL_UNKNOWN};
@@ -305,7 +253,6 @@ static void offset_from(double constant, double factor, ScreenLoop function, dou
 /* Near zero the series is many times faster than the library. */
 SCREEN_LOOP(central_erf) {
     static const Series series = {true, {0, 0, -1. / 3, 0, 1. / 10, 0, -1. / 42}};
-    static const Ball two_over_root_pi = {0x1.20dd750429b6dp+0, 0x1.1ae3a914fed8p-56, 0x1p-104};
     size_t small = 0;
     for (size_t i = 0; i < count; i++)
         small += in_series(ball_load(a, i));
@@ -389,7 +336,6 @@ SCREEN_LOOP(logarithm) {
     }
 }
 
-static const Ball log_of_2 = {0x1.62e42fefa39efp-1, 0x1.abc9e3b39803fp-56, 0x1p-104};
 static const Ball log_of_10 = {0x1.26bb1bbb55516p+1, -0x1.f48ad494ea3e9p-53, 0x1p-104};
 
 /* Other bases go through e where that keeps the distance of an argument or a result from 1. */

@@ -5,16 +5,30 @@
 /* Fewer unsettled lanes than this are not worth an attempt to cover them with one interval. */
 enum { MIN_RUN = 16 };
 
-/* Whether the formula is flat, that is, the same to within any error we rank, on a whole binade. */
+typedef enum {
+    BINADE_UNTRIED,
+    BINADE_FLAT,         /* the value is the same to within any error that we rank */
+    BINADE_STEADY,       /* `want` is the same, and plain */
+    BINADE_PROPORTIONAL, /* `want` is that number times |x|, and plain */
+    BINADE_VARIES
+} BinadeState;
+
+/* What the formula does on a whole binade. */
 typedef struct {
-    enum { BINADE_UNTRIED, BINADE_FLAT, BINADE_VARIES } state;
+    BinadeState state;
     Enclosure value;
+    double want;
+    Plain plain;
 } Binade;
 
 struct Reference {
     const Formula *formula;
     const Format *format;
+    Zones *zones;
     Screen *screen;
+    const BallBlock *screened; /* the block that was begun, if it came to that */
+    Plain plain;
+    Truth *trial;
     const UlpLoops *ulp;
     Exact *exact;
     BallBlock *decided; /* MPFR's answers, on their way into the truth */
@@ -31,44 +45,50 @@ Reference *reference_new(const Formula *formula, const Format *format) {
     *reference = (Reference){
         .formula = formula,
         .format = format,
+        .zones = zones_new(formula),
+        .trial = g_aligned_alloc0(1, sizeof(Truth), 64),
         .ulp = ISA_PICK(ulp_loops),
         .exact = exact_new(formula, format),
         .decided = g_aligned_alloc0(1, sizeof(BallBlock), 64),
         .binades = g_new0(Binade, binade_index(format, NAN) + 1),
     };
-    reference->screen = screen_new(formula, reference->exact);
+    reference->screen = screen_new(formula, format, reference->zones);
     return reference;
 }
 
 void reference_free(Reference *reference) {
     exact_free(reference->exact);
     screen_free(reference->screen);
+    zones_free(reference->zones);
+    g_aligned_free(reference->trial);
     g_aligned_free(reference->decided);
     g_free(reference->binades);
     g_free(reference);
 }
 
-static void repeat(double *lanes, size_t first, size_t count, double value) {
-    for (size_t i = first; i < first + count; i++)
-        lanes[i] = value;
+/* Balls are settled in a format that is shifted as they are, so that nothing leaves double's range.
+ */
+static Format shifted_format(const Format *format, int shift) {
+    enum { FAR = 500 };
+    Format shifted = *format;
+    shifted.emin = MAX(format->emin - shift, -FAR);
+    shifted.emax = MIN(format->emax - shift, FAR);
+    return shifted;
 }
 
-/* Gives lanes one value, and says whether that settles them. The ball is settled in a format that
- * is shifted as it is, so that nothing leaves double's range. */
+/* Gives lanes one value, and says whether that settles them. */
 static bool settle_as(Reference *reference, Enclosure value, Truth *truth, size_t first,
                       size_t count) {
-    enum { FAR = 100 };
-    Format shifted = *reference->format;
-    shifted.emin = MAX(shifted.emin - value.shift, -FAR);
-    shifted.emax = MIN(shifted.emax - value.shift, FAR);
+    Format shifted = shifted_format(reference->format, value.shift);
     ball_store(reference->decided, first, value.ball);
     if (reference->ulp->settle(&shifted, reference->decided, truth, first, 1) > 0)
         return false;
-    repeat(truth->want, first, count, ldexp(truth->want[first], value.shift));
-    repeat(truth->ulp, first, count, ldexp(truth->ulp[first], value.shift));
-    double *unscaled[] = {truth->nearest, truth->cell, truth->offset, truth->slack};
-    for (size_t i = 0; count > 1 && i < G_N_ELEMENTS(unscaled); i++)
-        repeat(unscaled[i], first, count, unscaled[i][first]);
+    truth->want[first] = ldexp(truth->want[first], value.shift);
+    truth->ulp[first] = ldexp(truth->ulp[first], value.shift);
+    double *all[] = {truth->want, truth->ulp,    truth->nearest,
+                     truth->cell, truth->offset, truth->slack};
+    for (size_t i = 0; count > 1 && i < G_N_ELEMENTS(all); i++)
+        reference->ulp->fill(all[i] + first, all[i][first], count);
     return true;
 }
 
@@ -93,18 +113,44 @@ static bool find_flat(Reference *reference, double first, double last, Enclosure
     return false;
 }
 
-static const Binade *binade_of(Reference *reference, double x) {
+static BinadeState study(Reference *reference, double first, double last, Binade *binade) {
+    Truth *trial = reference->trial;
+    bool flat = find_flat(reference, first, last, &binade->value);
+    if (settle_as(reference, binade->value, trial, 0, 1)) {
+        double ulps = fabs(trial->offset[0]) * (1 + 4 * BALL_EPSILON) + trial->slack[0];
+        binade->want = trial->want[0];
+        binade->plain = (Plain){fabs(trial->cell[0]), ulps,
+                                error_absolute(error_rounded(ulps), 2 * trial->ulp[0])};
+        return flat ? BINADE_FLAT : BINADE_STEADY;
+    }
+    Truncation series;
+    int exponent = 0;
+    if (!zones_leading(reference->zones, first, last, &series) ||
+        series.order != (series.far ? -2 : 2) || fabs(frexp(series.lead.head, &exponent)) != 0.5)
+        return BINADE_VARIES;
+    binade->want = series.lead.head;
+    double factor = fabs(series.lead.head);
+    return plain_within(reference->format, (ball_reach(series.lead) + series.radius) / factor,
+                        factor * lesser(fabs(first), fabs(last)),
+                        factor * greater(fabs(first), fabs(last)), &binade->plain)
+               ? BINADE_PROPORTIONAL
+               : BINADE_VARIES;
+}
+
+/* Gives NULL where a binade's shortcuts do not apply, or are not worth finding. */
+static const Binade *binade_of(Reference *reference, double x, size_t count) {
     const Format *format = reference->format;
+    if (reference->formula->uses_y || isinf(x))
+        return NULL;
     size_t index = binade_index(format, x);
     Binade *binade = &reference->binades[index];
-    if (binade->state == BINADE_UNTRIED) {
+    if (binade->state == BINADE_UNTRIED && count >= MIN_RUN) {
         uint64_t size = UINT64_C(1) << (format->precision - 1);
         double first = isnan(x) ? x : format_value(format, index * size);
         double last = isnan(x) ? x : format_value(format, index * size + size - 1);
-        bool flat = find_flat(reference, first, last, &binade->value);
-        binade->state = flat ? BINADE_FLAT : BINADE_VARIES;
+        binade->state = study(reference, first, last, binade);
     }
-    return binade;
+    return binade->state == BINADE_UNTRIED || binade->state == BINADE_VARIES ? NULL : binade;
 }
 
 static bool decide_point(Reference *reference, double x, double y, Truth *truth, size_t lane,
@@ -147,15 +193,67 @@ static size_t decide(Reference *reference, const double *x, const double *y, Tru
     return undecided;
 }
 
+/* Says whether the formula's leading term settles all of a block that is beyond the screen's range.
+ */
+static bool settle_shifted(Reference *reference, const double *x, size_t count, Truth *truth) {
+    const Format *format = reference->format;
+    Truth *trial = reference->trial;
+    int shift = 0;
+    const BallBlock *balls =
+        format->size == sizeof(double) ? screen_shifted(reference->screen, x, count, &shift) : NULL;
+    if (!balls || shift < format->emin - 200 || shift > format->emax + 200)
+        return false;
+    Format shifted = shifted_format(format, shift);
+    if (!reference->ulp->settle_ordinary(&shifted, balls, trial, count) &&
+        reference->ulp->settle(&shifted, balls, trial, 0, count) > 0)
+        return false;
+    double factors[] = {power_of_two(shift / 2), power_of_two(shift - shift / 2)};
+    for (size_t i = 0; i < count; i++) {
+        truth->want[i] = trial->want[i] * factors[0] * factors[1];
+        truth->ulp[i] = trial->ulp[i] * factors[0] * factors[1];
+        truth->nearest[i] = trial->nearest[i];
+        truth->cell[i] = trial->cell[i];
+        truth->offset[i] = trial->offset[i];
+        truth->slack[i] = trial->slack[i];
+    }
+    return true;
+}
+
+const Plain *reference_begin(Reference *reference, const double *x, const double *y, size_t count,
+                             Truth *truth) {
+    const Binade *binade = binade_of(reference, x[0], count);
+    reference->screened = binade ? NULL : screen_evaluate(reference->screen, x, y, count);
+    if (!binade)
+        return reference->ulp->hug(reference->format, reference->screened, truth->want, count,
+                                   &reference->plain)
+                   ? &reference->plain
+                   : NULL;
+    if (binade->state == BINADE_PROPORTIONAL)
+        reference->ulp->scale(truth->want, x, binade->want * copysign(1, x[0]), count);
+    else
+        reference->ulp->fill(truth->want, binade->want, count);
+    return &binade->plain;
+}
+
 size_t reference_evaluate(Reference *reference, const double *x, const double *y, size_t count,
                           Truth *truth) {
-    if (count >= MIN_RUN && !reference->formula->uses_y) {
-        const Binade *binade = binade_of(reference, x[0]);
-        if (binade->state == BINADE_FLAT && settle_as(reference, binade->value, truth, 0, count))
-            return 0;
-    }
-    const BallBlock *screened = screen_evaluate(reference->screen, x, y, count);
-    if (reference->ulp->settle(reference->format, screened, truth, 0, count) == 0)
+    reference_begin(reference, x, y, count, truth);
+    return reference_complete(reference, x, y, count, truth);
+}
+
+size_t reference_complete(Reference *reference, const double *x, const double *y, size_t count,
+                          Truth *truth) {
+    const Binade *binade = reference->screened ? NULL : binade_of(reference, x[0], count);
+    truth->ordinary = false;
+    if (binade && binade->state == BINADE_FLAT &&
+        settle_as(reference, binade->value, truth, 0, count))
+        return 0;
+    const BallBlock *screened =
+        binade ? screen_evaluate(reference->screen, x, y, count) : reference->screened;
+    truth->ordinary = reference->ulp->settle_ordinary(reference->format, screened, truth, count);
+    if (truth->ordinary ||
+        reference->ulp->settle(reference->format, screened, truth, 0, count) == 0 ||
+        settle_shifted(reference, x, count, truth))
         return 0;
     size_t undecided = 0;
     for (size_t first = 0; first < count; first++) {
@@ -177,7 +275,7 @@ void reference_tighten(Reference *reference, const double *x, size_t count, Trut
     if (reference->formula->uses_y)
         return;
     Enclosure value = enclose(reference, 0, x[0], x[count - 1], 0);
-    g_autofree Truth *trial = g_new(Truth, 1);
+    Truth *trial = reference->trial;
     if (settle_as(reference, value, trial, 0, 1) && trial->slack[0] < truth->slack[0] &&
         !truth_hugs_binade(trial, 0, power_of_two(reference->format->precision)))
         settle_as(reference, value, truth, 0, count);

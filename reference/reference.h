@@ -22,6 +22,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reference, reference_free)
 size_t reference_evaluate(Reference *reference, const double *x, const double *y, size_t count,
                           Truth *truth);
 
+/* The same in two steps, for a caller that can often do without the second. If the first finds the
+ * block plain, it fills in `want` alone and gives what else holds. Otherwise it gives NULL. */
+const Plain *reference_begin(Reference *reference, const double *x, const double *y, size_t count,
+                             Truth *truth);
+size_t reference_complete(Reference *reference, const double *x, const double *y, size_t count,
+                          Truth *truth);
+
 /* Finds the true ULP of a lane for which truth_hugs_binade holds. */
 void reference_sharpen(Reference *reference, double x, double y, Truth *truth, size_t lane);
 

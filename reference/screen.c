@@ -1,125 +1,100 @@
 #include "reference/screen.h"
 
+#include "reference/graph.h"
 #include "reference/operations.h"
 
-/* Zones of one kind nest. A narrower one has tighter remainders, and needs fewer terms. */
-static const struct {
-    double reach;
-    int terms;
-} rungs[] = {{0x1p-1, EXPANSION_TERMS},
-             {0x1p-2, EXPANSION_TERMS},
-             {0x1p-4, 18},
-             {0x1p-8, 14},
-             {0x1p-20, 12},
-             {0x1p-64, 12}};
-
-enum { RUNGS = G_N_ELEMENTS(rungs) };
-
-typedef struct {
-    bool tried;
-    Expansion *expansions;
-} Rung;
+/* For f64, the functions that have no wide loop, in terms of those that have. An identity need not
+ * be good everywhere, since the tighter of the two results is kept. */
+static const char *const identities[OPERATION_COUNT] = {
+    [OPERATION_POWER] = "exp(v * log(u))",
+    [OPERATION_HYPOT] =
+        "abs(u) < abs(v) ? abs(v) * sqrt(1 + (u/v)*(u/v)) : abs(u) * sqrt(1 + (v/u)*(v/u))",
+    [OPERATION_TANH] = "1 - 2 / (exp(2*u) + 1)",
+    [OPERATION_CBRT] = "(u < 0 ? -1 : 1) * exp(log(abs(u)) / 3)",
+    [OPERATION_EXP2] = "exp(u * log(2))",
+    [OPERATION_EXP10] = "exp(u * log(10))",
+    [OPERATION_EXPM1] = "exp(u) - 1",
+    [OPERATION_LOG2] = "log(u) / log(2)",
+    [OPERATION_LOG10] = "log(u) / log(10)",
+    [OPERATION_LOG1P] = "u < 0x1p900 ? log(1 + u) : log(u) + around(0x1p-899)",
+    [OPERATION_TAN] = "sin(u) / cos(u)",
+    [OPERATION_ASIN] = "atan2(u, sqrt((1 - u) * (1 + u)))",
+    [OPERATION_ACOS] = "atan2(sqrt((1 - u) * (1 + u)), u)",
+    [OPERATION_ATAN] = "atan2(u, 1)",
+    [OPERATION_SINH] = "(exp(u) - 1/exp(u)) / 2",
+    [OPERATION_COSH] = "(exp(u) + 1/exp(u)) / 2",
+    [OPERATION_ASINH] = "(u < 0 ? -1 : 1) * (log(abs(u)) + log(1 + sqrt(1 + (1/u)*(1/u))))",
+    [OPERATION_ACOSH] = "log(u) + log(1 + sqrt(1 - (1/u)*(1/u)))",
+    [OPERATION_ATANH] = "log((1 + u) / (1 - u)) / 2",
+};
 
 struct Screen {
-    const Formula *formula;
+    Formula *formula; /* the given nodes, and then those of identities */
+    int root;
+    int *alternatives; /* by node: its identity, or GRAPH_FAILED */
     const ScreenLoops *loops;
-    BallBlock *blocks;
-    const BallBlock **values;    /* of this block of inputs; null until needed */
-    Rung rungs[2][2][RUNGS + 1]; /* by sign, and by far; the last shows if anything cancels */
+    const WideLoops *wide; /* null if doubles are wide enough */
+    Zones *zones;
+    BallBlock *blocks;        /* by node, and then one for scratch */
+    const BallBlock **values; /* of this block of inputs; null until needed */
 
     const double *x, *y;
     size_t count;
-    const Expansion *expansions; /* may be null */
-    bool far;
-    double least, most; /* t */
+    bool cancels;
 };
 
-Screen *screen_new(const Formula *formula, Exact *exact) {
+/* Repeated products are quicker than a logarithm, and no looser. */
+static bool is_small_power(const GArray *graph, Node node) {
+    Node exponent = g_array_index(graph, Node, node.operands[1]);
+    double value = exponent.digits ? g_ascii_strtod(exponent.digits, NULL) : exponent.value;
+    return node.operation == OPERATION_POWER && value != 0 && value == rint(value) &&
+           fabs(value) <= 64;
+}
+
+static void add_identities(Screen *screen, const Formula *formula) {
+    GArray *graph = graph_from(formula);
+    GArray *alternatives = g_array_new(FALSE, FALSE, sizeof(int));
+    for (guint i = 0; i < graph->len; i++) {
+        Node node = g_array_index(graph, Node, i);
+        int alternative = screen->wide && node.varies && identities[node.operation] &&
+                                  !is_small_power(graph, node)
+                              ? graph_expand(graph, identities[node.operation], node.operands[0],
+                                             node.operands[1], 0)
+                              : GRAPH_FAILED;
+        g_array_append_val(alternatives, alternative);
+    }
+    screen->alternatives = (int *)g_array_free(alternatives, FALSE);
+    screen->formula = g_new(Formula, 1);
+    *screen->formula = (Formula){.count = (int)graph->len, .uses_y = formula->uses_y};
+    screen->formula->nodes = (Node *)g_array_free(graph, FALSE);
+}
+
+Screen *screen_new(const Formula *formula, const Format *format, Zones *zones) {
     Screen *screen = g_new(Screen, 1);
-    *screen = (Screen){.formula = formula,
+    *screen = (Screen){.root = formula->count - 1,
                        .loops = ISA_PICK(screen_loops),
-                       .blocks = g_aligned_alloc0((size_t)formula->count, sizeof(BallBlock), 64),
-                       .values = g_new(const BallBlock *, (size_t)formula->count)};
+                       .wide = format->size == sizeof(double) ? ISA_PICK(wide_loops) : NULL,
+                       .zones = zones};
+    add_identities(screen, formula);
+    formula = screen->formula;
+    screen->blocks = g_aligned_alloc0((size_t)formula->count + 1, sizeof(BallBlock), 64);
+    screen->values = g_new(const BallBlock *, (size_t)formula->count);
+    Exact *exact = exact_new(formula, format);
     for (int i = 0; i < formula->count; i++) {
         Ball constant = formula->nodes[i].varies ? (Ball){0} : exact_constant(exact, i);
         for (size_t lane = 0; !formula->nodes[i].varies && lane < BLOCK; lane++)
             ball_store(&screen->blocks[i], lane, constant);
     }
+    exact_free(exact);
     return screen;
 }
 
 void screen_free(Screen *screen) {
-    for (int i = 0; i < 4; i++)
-        for (int rung = 0; rung <= RUNGS; rung++)
-            g_free(screen->rungs[i / 2][i % 2][rung].expansions);
+    formula_free(screen->formula);
+    g_free(screen->alternatives);
     g_aligned_free(screen->blocks);
     g_free((void *)screen->values);
     g_free(screen);
-}
-
-static const Expansion *expansions_at(Screen *screen, bool negative, int rung) {
-    enum { FEW_TERMS = 4 };
-    Rung *found = &screen->rungs[negative][screen->far][rung];
-    if (!found->tried)
-        found->expansions = expansions_find(
-            screen->formula, (Zone){negative, screen->far, rungs[MIN(rung, RUNGS - 1)].reach},
-            rung < RUNGS ? rungs[rung].terms : FEW_TERMS);
-    found->tried = true;
-    return found->expansions;
-}
-
-static void find_zone(Screen *screen) {
-    /* Finding a series costs as much as MPFR does on some hundred inputs. */
-    enum { MIN_INPUTS = 16 };
-    double first = fabs(screen->x[0]);
-    double last = fabs(screen->x[screen->count - 1]);
-    bool negative = signbit(screen->x[0]);
-    screen->far = first > 1;
-    screen->least = screen->far ? 1 / greater(first, last) : lesser(first, last);
-    screen->most = screen->far ? 1 / lesser(first, last) : greater(first, last);
-    screen->expansions = NULL;
-    if (screen->formula->uses_y || screen->count < MIN_INPUTS || !(screen->most < rungs[0].reach) ||
-        screen->most == 0 || !expansions_at(screen, negative, RUNGS))
-        return;
-    int rung = RUNGS - 1;
-    while (screen->most >= rungs[rung].reach)
-        rung--;
-    screen->expansions = expansions_at(screen, negative, rung);
-}
-
-/* Says whether the series is about as tight as one operation of the screen. */
-static bool truncate_series(const Screen *screen, const Expansion *expansion, Truncation *series) {
-    const Ball *terms = expansion->coefficients;
-    int last = expansion->count - 1;
-    /* Inexact constants that cancel leave a trace, which must not be taken for the leading term. */
-    int first = 0;
-    double radius = 0;
-    for (; first < last && fabs(terms[first].head) <= 2 * terms[first].radius; first++)
-        radius =
-            terms[first].radius + radius == 0
-                ? 0
-                : (radius + fabs(terms[first].head) + ball_reach(terms[first])) / screen->least;
-    if (first >= last)
-        return false;
-    *series = (Truncation){screen->far, expansion->order + 2 * first, terms[first], 0, {0}, 0};
-    double power = 1;
-    double rest = 0;
-    for (int i = first + 1; i <= last; i++) {
-        power *= screen->most;
-        double size = fabs(terms[i].head) * power;
-        bool kept = i < last && size > rest * 0x1p-56;
-        if (kept) {
-            series->count = i - first;
-            series->polynomial[i - first - 1] = terms[i].head;
-        }
-        /* Term n has n roundings of t, and 2n of Horner's rule. */
-        radius += ball_reach(terms[i]) * power + size * (kept ? 2 * (i - first) * BALL_EPSILON : 1);
-        rest += size;
-        /* A power that underflows could hide a huge coefficient. */
-        radius += (fabs(terms[i].head) + ball_reach(terms[i]) + 1) * BALL_UNDERFLOW;
-    }
-    series->radius = radius * (1 + 0x1p-40);
-    return radius < 0x1p-46 * fabs(series->lead.head);
 }
 
 static const BallBlock *value_of(Screen *screen, int index);
@@ -140,6 +115,25 @@ static const BallBlock *choose(Screen *screen, const Node *node, BallBlock *resu
     return result;
 }
 
+static void widen(Screen *screen, int index, const BallBlock *a, const BallBlock *b) {
+    BallBlock *result = &screen->blocks[index];
+    BallBlock *scratch = &screen->blocks[screen->formula->count];
+    ScreenLoop loop = screen->wide->loops[screen->formula->nodes[index].operation];
+    int alternative = screen->alternatives[index];
+    if ((!loop && alternative == GRAPH_FAILED) || !screen->wide->is_loose(result, screen->count))
+        return;
+    if (loop)
+        loop(scratch, a, b, a, screen->count);
+    screen->wide->keep_tighter(result, loop ? scratch : value_of(screen, alternative),
+                               screen->count);
+}
+
+/* A series is summed in doubles, which for f64 serves only where its first term is nearly all. */
+static bool use_series(const Screen *screen, int index, Truncation *series) {
+    return screen->cancels && zones_truncate(screen->zones, index, series) &&
+           (!screen->wide || series->radius < 0x1p-68 * fabs(series->lead.head));
+}
+
 static const BallBlock *evaluate(Screen *screen, int index) {
     const Node *node = &screen->formula->nodes[index];
     BallBlock *result = &screen->blocks[index];
@@ -149,7 +143,7 @@ static const BallBlock *evaluate(Screen *screen, int index) {
     if (node->arity == 0) {
         memcpy(result->head, node->operation == OPERATION_X ? screen->x : screen->y,
                screen->count * sizeof(double));
-    } else if (screen->expansions && truncate_series(screen, &screen->expansions[index], &series)) {
+    } else if (use_series(screen, index, &series)) {
         screen->loops->sum(result, &series, screen->x, screen->count);
     } else if (node->arity == 3) {
         return choose(screen, node, result);
@@ -157,6 +151,8 @@ static const BallBlock *evaluate(Screen *screen, int index) {
         const BallBlock *a = value_of(screen, node->operands[0]);
         const BallBlock *b = node->arity == 2 ? value_of(screen, node->operands[1]) : a;
         screen->loops->loops[node->operation](result, a, b, a, screen->count);
+        if (screen->wide)
+            widen(screen, index, a, b);
     }
     return result;
 }
@@ -168,10 +164,27 @@ static const BallBlock *value_of(Screen *screen, int index) {
 }
 
 const BallBlock *screen_evaluate(Screen *screen, const double *x, const double *y, size_t count) {
+    /* Finding a series costs as much as MPFR does on some hundred inputs. */
+    enum { MIN_INPUTS = 16 };
     screen->x = x;
     screen->y = y;
     screen->count = count;
-    find_zone(screen);
+    screen->cancels = count >= MIN_INPUTS && zones_enter(screen->zones, x[0], x[count - 1]);
     memset((void *)screen->values, 0, (size_t)screen->formula->count * sizeof(void *));
-    return value_of(screen, screen->formula->count - 1);
+    return value_of(screen, screen->root);
+}
+
+const BallBlock *screen_shifted(Screen *screen, const double *x, size_t count, int *shift) {
+    Truncation series;
+    if (!zones_leading(screen->zones, x[0], x[count - 1], &series) || ABS(series.order) > 8 ||
+        ABS(ilogb(series.lead.head)) > 100)
+        return NULL;
+    int exponent = ilogb(x[0]) / 2 * 2;
+    double scaled[BLOCK];
+    for (size_t i = 0; i < count; i++)
+        scaled[i] = x[i] * power_of_two(-exponent / 2) * power_of_two(-exponent / 2);
+    *shift = exponent / 2 * series.order * (series.far ? -1 : 1);
+    BallBlock *scratch = &screen->blocks[screen->formula->count];
+    screen->loops->sum(scratch, &series, scaled, count);
+    return scratch;
 }

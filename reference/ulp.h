@@ -22,12 +22,28 @@ typedef struct {
     double cell[BLOCK];    /* `offset` to ERROR_RESOLUTION, kept short of 1/2 unless it is a tie */
     double offset[BLOCK];
     double slack[BLOCK]; /* infinite if the lane is not settled */
+    bool ordinary;       /* every value is normal, and clear of the ends of its binade */
 } Truth;
+
+/* What holds for all of a block whose `want` has one error throughout, to ERROR_RESOLUTION. */
+typedef struct {
+    double error;
+    double ulps, absolute; /* no error is above these */
+} Plain;
 
 typedef struct {
     /* Fills lanes [first, first + count) from their balls, and returns how many are unsettled. */
     size_t (*settle)(const Format *format, const BallBlock *restrict balls, Truth *restrict truth,
                      size_t first, size_t count);
+    /* Does the same for lanes [0, count), several times as fast, if they turn out to be ordinary.
+     */
+    bool (*settle_ordinary)(const Format *format, const BallBlock *restrict balls,
+                            Truth *restrict truth, size_t count);
+    /* Says whether each ball hugs a normal number of the format, which `want` then receives. */
+    bool (*hug)(const Format *format, const BallBlock *restrict balls, double *restrict want,
+                size_t count, Plain *plain);
+    void (*fill)(double *lanes, double value, size_t count);
+    void (*scale)(double *restrict lanes, const double *x, double factor, size_t count);
 } UlpLoops;
 
 ISA_DECLARE(UlpLoops, ulp_loops);
@@ -57,4 +73,15 @@ static inline double error_rounded(double ulps) {
 /* The same error as an absolute one. */
 static inline double error_absolute(double rounded, double ulp) {
     return lesser(rounded * ulp, DBL_MAX);
+}
+
+/* Says whether numbers of the format, of sizes from `least` to `most`, are plainly the `want` of
+ * values that differ from them by at most this share of the least. */
+static inline bool plain_within(const Format *format, double share, double least, double most,
+                                Plain *plain) {
+    double ulps = share * power_of_two(format->precision) * (1 + 0x1p-40);
+    *plain = (Plain){
+        0, ulps, error_absolute(error_rounded(ulps), most * power_of_two(2 - format->precision))};
+    return ulps < ERROR_RESOLUTION / 2 && least > power_of_two(format->emin) &&
+           most < power_of_two(format->emax);
 }

@@ -70,4 +70,74 @@ static size_t settle(const Format *format, const BallBlock *restrict balls, Trut
     return unsettled;
 }
 
-const UlpLoops ISA_NAME(ulp_loops) = {settle};
+static bool settle_ordinary(const Format *format, const BallBlock *restrict balls,
+                            Truth *restrict truth, size_t count) {
+    const double bottom = power_of_two(format->precision - 1);
+    const uint64_t epsilon = (uint64_t)(format->precision - 1) << 52;
+    /* The inverse of the ULP must be a normal double too. */
+    const double lowest = power_of_two(MAX(format->emin, -900));
+    const double highest = power_of_two(MIN(format->emax, 900));
+    uint64_t ordinary = 0;
+    for (size_t i = 0; i < count; i++) {
+        Ball value = ball_load(balls, i);
+        uint64_t binade = double_bits(value.head) & exponent_mask;
+        double ulp = bits_double(binade - epsilon);
+        double inverse = bits_double(2 * double_bits(1) + epsilon - binade);
+        double scaled = value.head * inverse;
+        double tail = value.tail * inverse;
+        double nearest = rint(scaled);
+        double offset = (scaled - nearest) + tail;
+        double cell = rint(offset / ERROR_RESOLUTION) * ERROR_RESOLUTION;
+        double slack = value.radius * inverse + BALL_EPSILON * fabs(offset) + BALL_UNDERFLOW;
+        double margin =
+            lesser(lesser(0.5 - fabs(offset), ERROR_RESOLUTION / 2 - fabs(offset - cell)),
+                   lesser(fabs(scaled) - bottom, 2 * bottom - fabs(scaled)) - fabs(tail));
+        ordinary +=
+            (margin > 2 * slack) & (fabs(value.head) > lowest) & (fabs(value.head) < highest);
+        truth->want[i] = nearest * ulp;
+        truth->ulp[i] = ulp;
+        truth->nearest[i] = nearest;
+        truth->cell[i] = copysign(lesser(fabs(cell), 0.5 - ERROR_RESOLUTION / 4), cell);
+        truth->offset[i] = offset;
+        truth->slack[i] = slack;
+    }
+    return ordinary == count;
+}
+
+static bool hug_lanes(const Format *format, const BallBlock *restrict balls, double *restrict want,
+                      size_t count, Plain *plain) {
+    const uint64_t last_place = UINT64_C(1) << (53 - format->precision);
+    /* Sizes order as their bits do, with NaN last. */
+    uint64_t distance = 0;
+    uint64_t least = UINT64_MAX;
+    uint64_t most = 0;
+    for (size_t i = 0; i < count; i++) {
+        Ball value = ball_load(balls, i);
+        double rounded = want[i] =
+            bits_double((double_bits(value.head) + last_place / 2) & ~(last_place - 1));
+        distance = MAX(distance, double_bits(fabs(fabs(value.head - rounded) + ball_reach(value))));
+        least = MIN(least, double_bits(fabs(rounded)));
+        most = MAX(most, double_bits(fabs(rounded)));
+    }
+    return plain_within(format, bits_double(distance) / bits_double(least), bits_double(least),
+                        bits_double(most), plain);
+}
+
+static bool hug(const Format *format, const BallBlock *restrict balls, double *restrict want,
+                size_t count, Plain *plain) {
+    enum { TRIAL = 8 };
+    return hug_lanes(format, balls, want, MIN(count, TRIAL), plain) &&
+           hug_lanes(format, balls, want, count, plain);
+}
+
+static void fill(double *lanes, double value, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        lanes[i] = value;
+}
+
+static void scale(double *restrict lanes, const double *x, double factor, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        lanes[i] = factor * x[i];
+}
+
+const UlpLoops ISA_NAME(ulp_loops) = {settle, settle_ordinary, hug, fill, scale};

@@ -11,7 +11,17 @@ typedef struct {
     _Alignas(64) uint32_t guarded[LANES];
     _Alignas(64) uint64_t scratch[LANES];
     uint32_t active_count;
+    uint64_t first_thread; /* in the grid */
 } Wave;
+
+/* On x86-64 fesetround also sets the x87 unit, which takes longer than an instruction's loop. */
+static void set_rounding(int mode) {
+#ifdef __x86_64__
+    __builtin_ia32_ldmxcsr((__builtin_ia32_stmxcsr() & ~0x6000U) | (unsigned)mode << 3);
+#else
+    fesetround(mode);
+#endif
+}
 
 static void fill(uint32_t *lanes, uint32_t value) {
     for (size_t lane = 0; lane < LANES; lane++)
@@ -61,13 +71,47 @@ static uint32_t *locate_together(const Machine *machine, const Instruction *acce
     return machine_locate(machine, address - 4 * first, 4 * (size_t)LANES, writing);
 }
 
-static bool access_memory(Machine *machine, const Step *step, const uint32_t *mask) {
+#define COPY_ELEMENTS(Word, step)                                                                  \
+    if (access->size == sizeof(Word) && access->stride == (step) * sizeof(Word)) {                 \
+        for (size_t lane = 0; !writing && lane < LANES; lane++)                                    \
+            values[lane] = ((const Word *)data)[lane * (step)];                                    \
+        for (size_t lane = 0; writing && lane < LANES; lane++)                                     \
+            ((Word *)data)[lane * (step)] = (Word)values[lane];                                    \
+        return true;                                                                               \
+    }
+
+/* Moves every lane's element, from the one at `address` on. Says whether that was possible. */
+static bool copy_elements(const Machine *machine, const Instruction *access, uint64_t address,
+                          uint32_t *restrict values) {
+    bool writing = access->action == DO_STORE;
+    void *restrict data =
+        machine_locate(machine, address, (LANES - 1) * access->stride + access->size, writing);
+    if (!data || (address | access->stride) % access->alignment != 0)
+        return false;
+    COPY_ELEMENTS(uint32_t, 1)
+    COPY_ELEMENTS(uint32_t, 2)
+    COPY_ELEMENTS(uint16_t, 1)
+    COPY_ELEMENTS(uint8_t, 1)
+    return false;
+}
+
+static bool access_memory(Machine *machine, const Step *step, const uint32_t *mask, Wave *wave) {
     const Instruction *access = step->instruction;
+    const uint64_t *addresses = step->sources[0];
     uint32_t *values = access->action == DO_LOAD ? step->result : (uint32_t *)step->sources[1];
+    if (access->stride > 0) {
+        uint64_t first = addresses[0] + wave->first_thread * access->stride;
+        if (wave->active_count == LANES && !step->guard &&
+            copy_elements(machine, access, first + access->offset, values))
+            return true;
+        for (size_t lane = 0; lane < LANES; lane++)
+            wave->scratch[lane] = first + lane * access->stride;
+        addresses = wave->scratch;
+    }
     bool one_word = false;
-    uint32_t *words = locate_together(machine, access, step->sources[0], mask, &one_word);
+    uint32_t *words = locate_together(machine, access, addresses, mask, &one_word);
     if (!words)
-        return machine_access(machine, access, step->sources[0], mask, values);
+        return machine_access(machine, access, addresses, mask, values);
     _Alignas(64) uint32_t copies[LANES];
     if (one_word)
         fill(copies, *words);
@@ -88,12 +132,12 @@ static bool run_carefully(Machine *machine, const Step *step, Wave *wave) {
         mask = wave->guarded;
     }
     if (instruction->action != DO_COMPUTE)
-        return access_memory(machine, step, mask);
+        return access_memory(machine, step, mask, wave);
     if (instruction->rounding != FE_TONEAREST)
-        fesetround(instruction->rounding);
+        set_rounding(instruction->rounding);
     instruction->opcode->loop(wave->scratch, step->sources);
     if (instruction->rounding != FE_TONEAREST)
-        fesetround(FE_TONEAREST);
+        set_rounding(FE_TONEAREST);
     blend(step->result, wave->scratch, mask, instruction->opcode->result_size);
     return true;
 }
@@ -103,7 +147,7 @@ static bool run_steps(Machine *machine, unsigned first, unsigned count, Wave *wa
                       bool first_visit) {
     bool all_active = wave->active_count == LANES;
     for (const Step *step = &machine->steps[first]; count-- > 0; step++) {
-        if (step->loop && (all_active || (first_visit && step->only_definition)))
+        if (step->loop && (all_active || step->temporary || (first_visit && step->only_definition)))
             step->loop(step->result, step->sources);
         else if (!run_carefully(machine, step, wave))
             return false;
@@ -187,6 +231,7 @@ static bool execute(Machine *machine) {
             return false;
         for (uint32_t index = 0; index < launch->blocks; index++) {
             fill(machine->slots[SLOT_BLOCK], index);
+            wave.first_thread = (uint64_t)index * launch->threads + first;
             if (!run_wave(machine, &wave, MIN(launch->threads - first, LANES)))
                 return false;
         }

@@ -16,8 +16,63 @@ static void fill_slot(void *slot, unsigned size, uint64_t value) {
         memcpy((uint8_t *)slot + lane * size, &value, size);
 }
 
+static void list_operands(const Instruction *instruction, Slot operands[MAX_SOURCES + 1]) {
+    memcpy(operands, instruction->sources, sizeof instruction->sources);
+    operands[MAX_SOURCES] = instruction->guard;
+}
+
+/* For a slot that is computed once, and read only further down the same basic block, gives the
+ * index of the last instruction to read it. For any other slot, 0. */
+static unsigned *find_temporaries(const Program *program) {
+    const unsigned shared = UINT_MAX;
+    unsigned *last_uses = g_new0(unsigned, program->slots->len);
+    g_autofree unsigned *homes = g_new0(unsigned, program->slots->len);
+    for (unsigned number = 1; number <= program->blocks->len; number++) {
+        const Block *block = &g_array_index(program->blocks, Block, number - 1);
+        for (unsigned i = block->first; i < block->first + block->count; i++) {
+            const Instruction *instruction = program_instruction(program, i);
+            Slot operands[MAX_SOURCES + 1];
+            list_operands(instruction, operands);
+            for (size_t j = 0; j < G_N_ELEMENTS(operands); j++) {
+                homes[operands[j]] = homes[operands[j]] == number ? number : shared;
+                last_uses[operands[j]] = i;
+            }
+            Slot result = instruction->result;
+            bool fresh = homes[result] == 0 && instruction->action == DO_COMPUTE &&
+                         !instruction->guard && result >= SLOT_FIRST_FREE;
+            homes[result] = fresh ? number : shared;
+        }
+        homes[block->condition] = shared;
+    }
+    for (Slot slot = 0; slot < program->slots->len; slot++)
+        last_uses[slot] = homes[slot] == shared ? 0 : last_uses[slot];
+    return last_uses;
+}
+
+/* A temporary takes the room of one that has just been read for the last time, and so is in the
+ * first cache. */
+static void share_rooms(Machine *machine, const unsigned *sizes, const unsigned *last_uses) {
+    const Program *program = machine->program;
+    g_autoptr(GPtrArray) narrow = g_ptr_array_new();
+    g_autoptr(GPtrArray) wide = g_ptr_array_new();
+    for (unsigned i = 0; i < program->instructions->len; i++) {
+        const Instruction *instruction = program_instruction(program, i);
+        GPtrArray *vacant = sizes[instruction->result] == 4 ? narrow : wide;
+        if (last_uses[instruction->result] > 0 && vacant->len > 0)
+            machine->slots[instruction->result] = g_ptr_array_steal_index(vacant, vacant->len - 1);
+        Slot operands[MAX_SOURCES + 1];
+        list_operands(instruction, operands);
+        for (size_t j = 0; j < G_N_ELEMENTS(operands); j++) {
+            vacant = sizes[operands[j]] == 4 ? narrow : wide;
+            if (i > 0 && last_uses[operands[j]] == i &&
+                !g_ptr_array_find(vacant, machine->slots[operands[j]], NULL))
+                g_ptr_array_add(vacant, machine->slots[operands[j]]);
+        }
+    }
+}
+
 /* Gives each slot in use its room. A slot is as wide as the widest opcode that writes it. */
-static void place_slots(Machine *machine, unsigned step_count) {
+static void place_slots(Machine *machine, unsigned step_count, const unsigned *last_uses) {
     const Program *program = machine->program;
     g_autofree unsigned *sizes = g_new0(unsigned, program->slots->len);
     for (Slot slot = 0; slot < SLOT_FIRST_FREE; slot++)
@@ -50,6 +105,7 @@ static void place_slots(Machine *machine, unsigned step_count) {
         fill_slot(next, sizes[slot], program_slot(program, slot)->value);
         next += (size_t)sizes[slot] * LANES;
     }
+    share_rooms(machine, sizes, last_uses);
 }
 
 Machine *machine_new(const Program *program) {
@@ -68,7 +124,8 @@ Machine *machine_new(const Program *program) {
         .own = {{PARAMETER_BASE, parameter_size, g_malloc0(parameter_size), false},
                 {VARIABLE_BASE, program->variables->len, program->variables->data, false}},
     };
-    place_slots(machine, step_count);
+    g_autofree unsigned *last_uses = find_temporaries(program);
+    place_slots(machine, step_count, last_uses);
     for (unsigned i = 0; i < step_count; i++) {
         const Instruction *instruction = step_instruction(program, i);
         Step *step = &machine->steps[i];
@@ -79,6 +136,7 @@ Machine *machine_new(const Program *program) {
         for (int j = 0; j < MAX_SOURCES; j++)
             step->sources[j] = machine->slots[instruction->sources[j]];
         step->guard = instruction->guard ? machine->slots[instruction->guard] : NULL;
+        step->temporary = last_uses[instruction->result] > 0;
         step->only_definition = program_slot(program, instruction->result)->definitions == 1;
     }
     return machine;

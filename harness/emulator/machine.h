@@ -11,6 +11,7 @@ typedef struct {
     const void *sources[MAX_SOURCES];
     const uint32_t *guard;
     bool only_definition; /* of its result */
+    bool temporary;       /* only later steps of its basic block read the result */
 } Step;
 
 enum { BUFFER_PARAMETERS, BUFFER_VARIABLES, OWN_BUFFERS };

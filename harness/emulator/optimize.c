@@ -122,11 +122,9 @@ static void hoist_invariants(Program *program) {
         invariant[slot] =
             program_slot(program, slot)->constant || (slot < SLOT_FIRST_FREE && slot != SLOT_BLOCK);
     FOR_EACH_INSTRUCTION(instruction, program) {
-        const SlotInfo *address = program_slot(program, instruction->sources[0]);
-        bool reads_parameter = instruction->action == DO_LOAD && address->constant &&
-                               address->value >> 32 == PARAMETER_BASE >> 32;
-        bool movable = (instruction->action == DO_COMPUTE || reads_parameter) &&
-                       is_stable(program, instruction->result);
+        bool movable =
+            (instruction->action == DO_COMPUTE || reads_parameter(program, instruction)) &&
+            is_stable(program, instruction->result);
         for (int i = 0; i < MAX_SOURCES; i++)
             movable &= invariant[instruction->sources[i]];
         if (!movable)
@@ -158,5 +156,6 @@ void program_optimize(Program *program) {
             program->doubt = unit_doubt();
     }
     merge_moves(program);
+    find_elements(program);
     hoist_invariants(program);
 }

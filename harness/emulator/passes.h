@@ -39,9 +39,18 @@ static inline bool is_a(const Instruction *instruction, const char *stem) {
            g_str_has_prefix(instruction->opcode->name, stem);
 }
 
+static inline bool reads_parameter(const Program *program, const Instruction *instruction) {
+    const SlotInfo *address = instruction ? program_slot(program, instruction->sources[0]) : NULL;
+    return address && instruction->action == DO_LOAD && address->constant &&
+           address->value >> 32 == PARAMETER_BASE >> 32;
+}
+
 /* What ptxas does that changes results. Each expects copies to have been propagated. */
 void fold_divisions(Program *program);
 void rewrite_idioms(Program *program);
 bool cancel_reciprocals(Program *program); /* says whether it found any */
 void fuse(Program *program);
 void merge_scalings(Program *program);
+
+/* Gives a stride to the accesses of array[blockIdx.x * blockDim.x + threadIdx.x]. */
+void find_elements(Program *program);

@@ -41,6 +41,7 @@ typedef struct {
     unsigned size;      /* of a memory access: 1, 2 or 4 bytes */
     unsigned alignment; /* of the access that this is the start of */
     uint64_t offset;
+    unsigned stride; /* unless 0, the address is of an array that has an element for each thread */
 
     unsigned label;
     unsigned line; /* of the PTX */

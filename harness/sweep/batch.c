@@ -66,16 +66,6 @@ void batch_set(Batch *batch, const Plan *plan, const Input *inputs, size_t count
     flush(&staging);
 }
 
-static void stage_all(const Batch *batch, uint64_t cells, Staging *staging) {
-    while (batch->count < cells) {
-        uint64_t start = batch->low + batch->count;
-        for (size_t i = 0; i < STAGED; i++)
-            staging->ordinals[0][i] = start + i;
-        staging->count = MIN(cells - batch->count, STAGED);
-        flush(staging);
-    }
-}
-
 static void stage_sample(const Plan *plan, const Batch *batch, uint64_t cells, Staging *staging) {
     const Input *landmarks = (const Input *)plan->landmarks->data;
     size_t next = 0;
@@ -155,6 +145,6 @@ void plan_fill(const Plan *plan, uint64_t chunk, Batch *batch) {
     else if (plan_is_sample(plan))
         stage_sample(plan, batch, cells, &staging);
     else
-        stage_all(batch, cells, &staging);
+        format_count_up(plan->format, batch->low, batch->raw[0], batch->count = cells);
     flush(&staging);
 }

@@ -7,11 +7,12 @@ typedef struct {
     double x[BLOCK], y[BLOCK]; /* y is 0 for an op of one argument */
     uint64_t keys[BLOCK];      /* the inputs' part in the digest */
     Truth truth;
-    double got[BLOCK];
+    _Alignas(64) double got[BLOCK];
     double errors[BLOCK];  /* to ERROR_RESOLUTION; 0 where got or want is not finite */
     double flushed[BLOCK]; /* what the variant gives with zeros for subnormal arguments */
     const Format *format;
     size_t count;
+    bool subnormal; /* some input may be */
 } Comparison;
 
 typedef struct {
@@ -26,7 +27,7 @@ typedef struct {
 enum { FAULT_DOUBTFUL = 0x80 };
 
 typedef struct {
-    void (*make_keys)(Comparison *comparison);
+    void (*make_keys)(Comparison *comparison, bool pairs);
     uint64_t (*digest)(const Comparison *comparison);
     /* Also fills in `errors`, which the next two read. */
     Summary (*summarize)(Comparison *comparison);

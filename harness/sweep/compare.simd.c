@@ -1,7 +1,12 @@
 #include "harness/sweep/compare.h"
 
-static void make_keys(Comparison *comparison) {
-    for (size_t i = 0, count = comparison->count; i < count; i++)
+/* Scrambling leaves the y of an op of one argument at 0. */
+static void make_keys(Comparison *comparison, bool pairs) {
+    size_t count = comparison->count;
+    uint64_t only_y = ~bits_scramble(double_bits(comparison->y[0]));
+    for (size_t i = 0; !pairs && i < count; i++)
+        comparison->keys[i] = bits_scramble(double_bits(comparison->x[i]) ^ only_y);
+    for (size_t i = 0; pairs && i < count; i++)
         comparison->keys[i] = bits_scramble(~double_bits(comparison->x[i]) ^
                                             bits_scramble(double_bits(comparison->y[i])));
 }
@@ -44,7 +49,49 @@ static inline int64_t raised(int64_t maximum, double value, bool counts) {
     return MAX(maximum, bits);
 }
 
+/* For ordinary values of normal inputs. Says whether each result also has the value's sign, and is
+ * finite and in its binade or above. No such result has a fault. */
+static bool summarize_ordinary(Comparison *comparison, Summary *summary) {
+    const Truth *truth = &comparison->truth;
+    const int precision = comparison->format->precision;
+    const double bottom = power_of_two(precision - 1);
+    int64_t ulp = 0;
+    int64_t absolute = 0;
+    int64_t max_error = 0;
+    int64_t apart = 0;
+    uint64_t misrounded = 0;
+    uint64_t ordinary = 0;
+    for (size_t i = 0, count = comparison->count; i < count; i++) {
+        double scaled = comparison->got[i] / truth->ulp[i];
+        double distance = scaled - truth->nearest[i];
+        double bound = fabs(distance - truth->offset[i]) * (1 + 5 * BALL_EPSILON) + truth->slack[i];
+        int64_t difference =
+            (int64_t)(double_bits(comparison->got[i]) - double_bits(truth->want[i]));
+        comparison->errors[i] = fabs(distance - truth->cell[i]);
+        ulp = raised(ulp, bound, true);
+        absolute = raised(absolute, bound * truth->ulp[i], true);
+        max_error = raised(max_error, comparison->errors[i], true);
+        apart = MAX(apart, difference < 0 ? (int64_t) - (uint64_t)difference : difference);
+        misrounded += difference != 0;
+        ordinary += scaled * copysign(1, truth->want[i]) >= bottom;
+    }
+    double bound = bits_double((uint64_t)ulp);
+    *summary = (Summary){
+        .misrounded = misrounded,
+        .finite = comparison->count,
+        .max_steps = (uint64_t)apart >> (53 - precision),
+        .max_error = bits_double((uint64_t)max_error),
+        .bounds = {bound, bound, bits_double((uint64_t)absolute) * (1 + 0x1p-39) + DBL_TRUE_MIN}};
+    return ordinary == comparison->count && bound < 0x1p100;
+}
+
 static Summary summarize(Comparison *comparison) {
+    Summary summary;
+    if (comparison->truth.ordinary && !comparison->subnormal &&
+        fabs(comparison->got[0] - comparison->truth.want[0]) <
+            fabs(comparison->truth.want[0]) / 4 &&
+        summarize_ordinary(comparison, &summary))
+        return summary;
     const double smallest_normal = power_of_two(comparison->format->emin);
     const Truth *truth = &comparison->truth;
     int64_t ulp = (int64_t)double_bits(-1);
@@ -70,11 +117,11 @@ static Summary summarize(Comparison *comparison) {
         misrounded += double_bits(comparison->got[i]) != double_bits(truth->want[i]);
         finite += lane.finite;
     }
-    Summary summary = {.misrounded = misrounded,
-                       .finite = finite,
-                       .max_error = bits_double((uint64_t)max_error),
-                       .bounds = {bits_double((uint64_t)ulp), bits_double((uint64_t)normal),
-                                  bits_double((uint64_t)absolute)}};
+    summary = (Summary){.misrounded = misrounded,
+                        .finite = finite,
+                        .max_error = bits_double((uint64_t)max_error),
+                        .bounds = {bits_double((uint64_t)ulp), bits_double((uint64_t)normal),
+                                   bits_double((uint64_t)absolute)}};
     if (misrounded > 0)
         examine_misrounded(comparison, &summary);
     return summary;
@@ -98,8 +145,9 @@ static double sum_errors(const Comparison *comparison) {
 
 static uint64_t count_above(const Comparison *comparison, double edge) {
     uint64_t count = 0;
+#pragma GCC unroll 4
     for (size_t i = 0; i < comparison->count; i++)
-        count += comparison->errors[i] > edge;
+        count += (double_bits(edge) - double_bits(comparison->errors[i])) >> 63;
     return count;
 }
 

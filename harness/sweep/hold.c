@@ -12,16 +12,52 @@ static double measure_clause(const Comparison *comparison, size_t lane, const Cl
     return lesser(fabs(got - want) / (clause->unit == UNIT_RELATIVE ? fabs(want) : 1), DBL_MAX);
 }
 
+/* The clause of all the block's inputs, bound->count if they have none, or SIZE_MAX if that may
+ * vary. */
+static size_t common_clause(const Judge *judge, const Bound *bound) {
+    const Comparison *comparison = judge->comparison;
+    double first = comparison->x[0];
+    double last = comparison->x[comparison->count - 1];
+    for (size_t i = 0; i < bound->count; i++) {
+        const Clause *clause = &bound->clauses[i];
+        bool mirrored = clause->of_size && signbit(first);
+        double low = mirrored ? -last : first;
+        double high = mirrored ? -first : last;
+        if (!clause->limited ||
+            (clause->argument == 0 && low >= clause->low && high <= clause->high))
+            return i;
+        if (clause->argument != 0 || !(high < clause->low || low > clause->high))
+            return SIZE_MAX;
+    }
+    return bound->count;
+}
+
+/* Whether the summary shows that no result exceeds the clause, or sets a record under it. `want` is
+ * no further from the exact value than a result is. */
+static bool is_well_within(const Comparison *comparison, const Summary *summary,
+                           const Clause *clause, double record) {
+    double least = lesser(fabs(comparison->x[0]), fabs(comparison->x[comparison->count - 1]));
+    double limit = lesser(
+        clause->limit + clause->slope * (clause->slope < 0 ? DBL_MAX : lesser(least, DBL_MAX)),
+        record);
+    if (clause->unit == UNIT_RELATIVE)
+        return comparison->truth.ordinary &&
+               2 * summary->bounds[METRIC_ULP] * power_of_two(2 - comparison->format->precision) <
+                   limit;
+    return clause->unit == UNIT_STEPS ? (double)summary->max_steps <= limit
+                                      : 2.001 * summary->bounds[METRIC_ABSOLUTE] < limit;
+}
+
 void hold_to_bound(const Judge *judge, const Block *block, const Summary *summary,
                    const Entry *entry) {
     const Comparison *comparison = judge->comparison;
     const Bound *bound = entry->bound;
-    const Clause *first = &bound->clauses[0];
     Compliance *compliance = entry->tally->compliance;
     double smallest_normal = power_of_two(comparison->format->emin);
-    if (bound->count == 0 || summary->max_steps == 0 ||
-        (first->unit == UNIT_STEPS && !first->limited &&
-         (double)summary->max_steps <= MIN(first->limit, compliance->largest)))
+    size_t common = summary->max_steps == 0 ? bound->count : common_clause(judge, bound);
+    if (common == bound->count ||
+        (common != SIZE_MAX &&
+         is_well_within(comparison, summary, &bound->clauses[common], compliance[common].largest)))
         return;
     for (size_t lane = 0; lane < comparison->count; lane++) {
         double got = comparison->got[lane];
@@ -194,8 +230,7 @@ static bool hold_lane(const Judge *judge, const Block *block, const Entry *entry
     return false;
 }
 
-/* Whether correctly rounded results have anything to add. */
-static bool needs_every_lane(const Judge *judge, const Entry *entry) {
+bool hold_needs_every_lane(const Judge *judge, const Entry *entry) {
     const Comparison *comparison = judge->comparison;
     const Policy *policy = judge->policy;
     bool near_typical = policy->purpose == PURPOSE_ADVICE &&
@@ -209,6 +244,17 @@ static bool needs_every_lane(const Judge *judge, const Entry *entry) {
                   (tolerance->kind == TOLERANCE_ULP && tolerance->ulps < 0.5);
     }
     return needed;
+}
+
+void hold_right(Judge *judge, const Block *block, double error, const Entry *entry) {
+    const Comparison *comparison = judge->comparison;
+    if (policy_needs_precise(judge->policy) && entry->variant == variants) {
+        memcpy(judge->precise->got, comparison->truth.want, sizeof comparison->got);
+        ISA_PICK(ulp_loops)->fill(judge->precise->errors, error, comparison->count);
+        judge->precise->kinds = entry->kinds + block->start;
+    }
+    for (size_t i = 0; i < judge->policy->tolerance_count; i++)
+        memset(entry->marks[i] + block->start, 0, comparison->count);
 }
 
 bool hold_to_policy(Judge *judge, const Block *block, const Summary *summary, const Entry *entry) {
@@ -230,7 +276,7 @@ bool hold_to_policy(Judge *judge, const Block *block, const Summary *summary, co
         return false;
 
     double smallest_normal = power_of_two(comparison->format->emin);
-    bool every = needs_every_lane(judge, entry);
+    bool every = hold_needs_every_lane(judge, entry);
     bool changed = false;
     for (size_t lane = 0; (every || summary->misrounded > 0) && lane < comparison->count; lane++) {
         Sample sample = {lane, comparison->got[lane], comparison->truth.want[lane], kinds[lane],

@@ -22,6 +22,12 @@ static inline Case block_case(const Judge *judge, const Block *block, size_t lan
 void hold_to_bound(const Judge *judge, const Block *block, const Summary *summary,
                    const Entry *entry);
 
+/* Whether correctly rounded results have anything to add. */
+bool hold_needs_every_lane(const Judge *judge, const Entry *entry);
+
+/* Otherwise this stands in for hold_to_policy where all results are right, and have one error. */
+void hold_right(Judge *judge, const Block *block, double error, const Entry *entry);
+
 /* Fills in the entry's marks. Says whether it changed the comparison, by making exempt results
  * correct. */
 bool hold_to_policy(Judge *judge, const Block *block, const Summary *summary, const Entry *entry);

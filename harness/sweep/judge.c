@@ -98,15 +98,34 @@ static void add_to_region(const Judge *judge, const Block *block, const Summary 
     region_merge(region, part);
 }
 
-static void count(const Comparison *comparison, const Summary *summary, Tally *tally) {
-    const CompareLoops *loops = ISA_PICK(compare_loops);
+/* What follows from a block's outputs alone, and so serves the next variant that has the same. */
+typedef struct {
+    const void *outputs; /* null if there are none to share */
+    const uint8_t *kinds;
+    uint64_t digest;
+    Summary summary;
+    bool counted; /* the rest has been found */
+    uint64_t above[HISTOGRAM_EDGES];
+    double error_sum;
+} Judged;
+
+static void add_counts(const Comparison *comparison, const Judged *judged, Tally *tally) {
     tally->inputs += comparison->count;
-    tally->misrounded += summary->misrounded;
-    tally->finite += summary->finite;
-    for (size_t i = 0; i < HISTOGRAM_EDGES && histogram_edges[i] < summary->max_error; i++)
-        tally->above[i] += loops->count_above(comparison, histogram_edges[i]);
-    if (summary->max_error > 0)
-        mpfr_add_d(tally->error_sum, tally->error_sum, loops->sum_errors(comparison), MPFR_RNDN);
+    tally->misrounded += judged->summary.misrounded;
+    tally->finite += judged->summary.finite;
+    for (size_t i = 0; i < HISTOGRAM_EDGES; i++)
+        tally->above[i] += judged->above[i];
+    tally_add_errors(tally, judged->error_sum);
+}
+
+static void count(const Comparison *comparison, Judged *judged) {
+    const CompareLoops *loops = ISA_PICK(compare_loops);
+    double max_error = judged->summary.max_error;
+    for (size_t i = HISTOGRAM_EDGES, above = 0; i-- > 0; judged->above[i] = above)
+        if (histogram_edges[i] < max_error && above < judged->summary.finite)
+            above = loops->count_above(comparison, histogram_edges[i]);
+    judged->error_sum = max_error > 0 ? loops->sum_errors(comparison) : 0;
+    judged->counted = true;
 }
 
 static void find_peak(const Comparison *comparison, const Block *block, double error,
@@ -140,7 +159,7 @@ static void classify(Judge *judge, const Block *block, const Entry *entry) {
                  (const char *)entry->flushed +
                      (pairs ? block->start : block->negative) * format->size,
                  comparison->flushed, pairs ? comparison->count : 1);
-    for (size_t lane = 1; !pairs && lane < comparison->count; lane++)
+    for (size_t lane = 1; !pairs && comparison->subnormal && lane < comparison->count; lane++)
         comparison->flushed[lane] = comparison->flushed[0];
     uint8_t *kinds = entry->kinds + block->start;
     size_t doubts = ISA_PICK(compare_loops)->classify(comparison, kinds);
@@ -153,29 +172,91 @@ static void classify(Judge *judge, const Block *block, const Entry *entry) {
     }
 }
 
-/* Returns whether any input may have a fault. */
-static bool judge_block(Judge *judge, const Block *block, Entry *entry) {
+static const void *block_outputs(const Judge *judge, const Block *block, const Entry *entry) {
+    return (const char *)entry->outputs + block->start * judge->plan->format->size;
+}
+
+static bool has_outputs(const Judge *judge, const Judged *judged, const void *outputs) {
+    return judged->outputs && memcmp(judged->outputs, outputs,
+                                     judge->comparison->count * judge->plan->format->size) == 0;
+}
+
+/* Most blocks are plain, and most results there are right. If these are, and none could be the
+ * worst, this tallies them without the rest of the truth, and says so. */
+static bool judge_plain(Judge *judge, const Block *block, const Plain *plain, Entry *entry,
+                        Judged *right) {
     Comparison *comparison = judge->comparison;
-    const Format *format = comparison->format;
+    size_t lanes = comparison->count;
     Tally *tally = entry->tally;
-    format_widen(format, (const char *)entry->outputs + block->start * format->size,
-                 comparison->got, comparison->count);
-    if (block->counted) {
-        tally->digest += ISA_PICK(compare_loops)->digest(comparison);
-        tally->undecided += block->undecided;
+    bool finite = is_finite(comparison->truth.want[0]);
+    if (!tally || entry->errors || hold_needs_every_lane(judge, entry))
+        return false;
+    for (Metric metric = 0; finite && metric < METRICS; metric++)
+        if (worst_could_lose(&tally->worst[metric],
+                             metric == METRIC_ABSOLUTE ? plain->absolute
+                                                       : error_rounded(plain->ulps),
+                             block->lowest_bits))
+            return false;
+    const void *outputs = block_outputs(judge, block, entry);
+    if (!has_outputs(judge, right, outputs)) {
+        format_widen(comparison->format, outputs, comparison->got, lanes);
+        if (memcmp(comparison->got, comparison->truth.want, lanes * sizeof(double)) != 0)
+            return false;
+        double error = finite ? plain->error : 0;
+        *right = (Judged){outputs, .digest = ISA_PICK(compare_loops)->digest(comparison),
+                          .summary = {.finite = finite ? lanes : 0, .max_error = error},
+                          .error_sum =
+                              rint(error / ERROR_RESOLUTION) * ERROR_RESOLUTION * (double)lanes};
+        for (size_t i = 0; histogram_edges[i] < error; i++)
+            right->above[i] = lanes;
     }
+    memset(entry->kinds + block->start, FAULT_NONE, lanes);
+    hold_right(judge, block, right->summary.max_error, entry);
+    add_to_region(judge, block, &right->summary, &tally->regions[block->region]);
+    if (block->counted) {
+        tally->digest += right->digest;
+        add_counts(comparison, right, tally);
+    }
+    if (plan_is_sample(judge->plan) && right->summary.max_error > entry->peak_error) {
+        entry->peak_error = right->summary.max_error;
+        entry->peak = block->start;
+    }
+    return true;
+}
+
+/* Fills in the comparison and the entry's kinds, unless the last variant left them just so. */
+static void compare(Judge *judge, const Block *block, const Entry *entry, Judged *judged) {
+    Comparison *comparison = judge->comparison;
+    const void *outputs = block_outputs(judge, block, entry);
+    uint8_t *kinds = entry->kinds + block->start;
+    if (!comparison->subnormal && has_outputs(judge, judged, outputs)) {
+        memcpy(kinds, judged->kinds, comparison->count);
+        return;
+    }
+    format_widen(comparison->format, outputs, comparison->got, comparison->count);
+    *judged = (Judged){outputs, kinds,
+                       .digest = block->counted ? ISA_PICK(compare_loops)->digest(comparison) : 0};
     /* No result is blamed where none is due. */
     for (size_t lane = 0; block->undecided > 0 && lane < comparison->count; lane++)
         if (!truth_is_settled(&comparison->truth, lane))
             comparison->got[lane] = NAN;
 
-    Summary summary = summarize(judge);
-    if (summary.suspects > 0)
+    judged->summary = summarize(judge);
+    if (judged->summary.suspects > 0)
         classify(judge, block, entry);
     else
-        memset(entry->kinds + block->start, FAULT_NONE, comparison->count);
-    if (hold_to_policy(judge, block, &summary, entry))
-        summary = summarize(judge);
+        memset(kinds, FAULT_NONE, comparison->count);
+}
+
+/* Returns whether any input may have a fault. */
+static bool judge_block(Judge *judge, const Block *block, Entry *entry, Judged *judged) {
+    Comparison *comparison = judge->comparison;
+    const Format *format = comparison->format;
+    Tally *tally = entry->tally;
+    compare(judge, block, entry, judged);
+    if (hold_to_policy(judge, block, &judged->summary, entry))
+        *judged = (Judged){.digest = judged->digest, .summary = summarize(judge)};
+    const Summary summary = judged->summary;
     for (size_t lane = 0; entry->errors && lane < comparison->count; lane++)
         entry->errors[block->start + lane] =
             lane_error(comparison, lane, power_of_two(format->emin)).normal
@@ -189,14 +270,19 @@ static bool judge_block(Judge *judge, const Block *block, Entry *entry) {
         nominate(judge, block, metric, summary.bounds[metric], &tally->worst[metric]);
     hold_to_bound(judge, block, &summary, entry);
     add_to_region(judge, block, &summary, &tally->regions[block->region]);
-    if (block->counted)
-        count(comparison, &summary, tally);
+    if (block->counted && !judged->counted)
+        count(comparison, judged);
+    if (block->counted) {
+        tally->digest += judged->digest;
+        tally->undecided += block->undecided;
+        add_counts(comparison, judged, tally);
+    }
     if (plan_is_sample(judge->plan) && summary.max_error > entry->peak_error)
         find_peak(comparison, block, summary.max_error, entry);
     return summary.suspects > 0;
 }
 
-/* Puts the inputs from `start` on, and the truth about them, into the comparison. */
+/* Puts the inputs from `start` on into the comparison. */
 static Block load_block(Judge *judge, const Batch *batch, size_t start, bool counted) {
     const Plan *plan = judge->plan;
     const Format *format = plan->format;
@@ -212,7 +298,9 @@ static Block load_block(Judge *judge, const Batch *batch, size_t start, bool cou
     for (int i = 0; i < plan->arity; i++)
         format_widen(format, (const char *)batch->raw[i] + start * format->size,
                      i ? comparison->y : comparison->x, size);
-    ISA_PICK(compare_loops)->make_keys(comparison);
+    comparison->subnormal = plan->arity == 2 || fabs(comparison->x[0]) < power_of_two(format->emin);
+    if (counted)
+        ISA_PICK(compare_loops)->make_keys(comparison, plan->arity == 2);
     return (Block){
         .batch = batch,
         .start = start,
@@ -221,8 +309,7 @@ static Block load_block(Judge *judge, const Batch *batch, size_t start, bool cou
         .lowest_bits =
             (Pattern)format_bits_at(format, batch->raw[0], negative ? start + size - 1 : start)
             << 64,
-        .undecided = reference_evaluate(judge->reference, comparison->x, comparison->y, size,
-                                        &comparison->truth),
+
         .counted = counted};
 }
 
@@ -240,11 +327,24 @@ void judge_batch(Judge *judge, const Batch *batch, Entry *const *entries, size_t
     bool suspected[VARIANT_COUNT] = {false};
     for (size_t i = 0; i < entry_count; i++)
         entries[i]->peak_error = 0;
-    for (size_t start = 0; start < batch->count; start += judge->comparison->count) {
+    Comparison *comparison = judge->comparison;
+    for (size_t start = 0; start < batch->count; start += comparison->count) {
         Block block = load_block(judge, batch, start, counted);
-        for (size_t i = 0; i < entry_count; i++)
-            suspected[i] |= judge_block(judge, &block, entries[i]);
-        if (judge->pulse)
+        uint64_t calls = reference_mpfr_calls(judge->reference);
+        const Plain *plain = reference_begin(judge->reference, comparison->x, comparison->y,
+                                             comparison->count, &comparison->truth);
+        Judged judged = {0};
+        size_t i = 0;
+        /* Whoever looks at one input wants all of the truth. */
+        while (plain && batch->count > 1 && i < entry_count &&
+               judge_plain(judge, &block, plain, entries[i], &judged))
+            i++;
+        if (i < entry_count)
+            block.undecided = reference_complete(judge->reference, comparison->x, comparison->y,
+                                                 comparison->count, &comparison->truth);
+        for (judged.outputs = NULL; i < entry_count; i++)
+            suspected[i] |= judge_block(judge, &block, entries[i], &judged);
+        if (judge->pulse && (start == 0 || reference_mpfr_calls(judge->reference) != calls))
             judge->pulse(judge->context);
     }
     for (size_t i = 0; i < entry_count; i++)

@@ -19,7 +19,7 @@ typedef struct {
     const Plan *plan;
     Reference *reference;
     Comparison *comparison;
-    void (*pulse)(void *context); /* called for each block, as a sign of life; may be null */
+    void (*pulse)(void *context); /* called often, as a sign of life; may be null */
     void *context;
 } Judge;
 
@@ -43,8 +43,8 @@ typedef struct {
 void judge_init(Judge *judge, const Op *op, const Plan *plan, const Policy *policy);
 void judge_clear(Judge *judge);
 
-/* Inputs that are not `counted` only sharpen maxima and fault ranges. Afterwards the comparison
- * holds the last block of the last entry. If the policy needs `precise`, that is the first entry.
+/* Inputs that are not `counted` only sharpen maxima and fault ranges. After a batch of one input,
+ * the comparison holds all about it. If the policy needs `precise`, that is the first entry.
  */
 void judge_batch(Judge *judge, const Batch *batch, Entry *const *entries, size_t entry_count,
                  bool counted);

@@ -66,6 +66,11 @@ void tally_init(Tally *tally, const Plan *plan);
 void tally_clear(Tally *tally);
 void tally_merge(Tally *tally, const Tally *other, const Plan *plan, Reference *reference);
 
+static inline void tally_add_errors(Tally *tally, double sum) {
+    if (sum != 0)
+        mpfr_add_d(tally->error_sum, tally->error_sum, sum, MPFR_RNDN);
+}
+
 /* Forgets where faults and breaches are, but not how large the errors were. */
 void tally_forget_ranges(Tally *tally);
 

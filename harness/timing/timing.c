@@ -20,6 +20,13 @@ static bool is_stable(const Samples *samples) {
            estimate.high <= estimate.median * (1 + tolerance);
 }
 
+static bool run(const Timer *timer, Workload workload, bool twin, unsigned repeats, double *seconds,
+                GError **error) {
+    if (timer->progress)
+        timer->progress(1);
+    return timer->run(timer->context, workload, twin, repeats, seconds, error);
+}
+
 /* Runs until the clocks have had time to rise, and finds how many repeats fill a sample. */
 static bool warm_up(const Timer *timer, Workload workload, bool twin, double duration,
                     unsigned *repeats, GError **error) {
@@ -28,7 +35,7 @@ static bool warm_up(const Timer *timer, Workload workload, bool twin, double dur
     double elapsed = 0;
     for (int long_enough = 0; long_enough < 2 || elapsed < duration;) {
         double seconds = 0;
-        if (!timer->run(timer->context, workload, twin, *repeats, &seconds, error))
+        if (!run(timer, workload, twin, *repeats, &seconds, error))
             return false;
         elapsed += seconds;
         long_enough = seconds >= timer->sample_seconds ? long_enough + 1 : 0;
@@ -43,8 +50,6 @@ static bool warm_up(const Timer *timer, Workload workload, bool twin, double dur
 static bool sample(const Timer *timer, Workload workload, Samples *samples, GError **error) {
     unsigned op_repeats = 0;
     unsigned twin_repeats = 0;
-    if (timer->progress)
-        timer->progress(1);
     if (!warm_up(timer, workload, false, timer->warm_up_seconds, &op_repeats, error) ||
         !warm_up(timer, workload, true, 0, &twin_repeats, error))
         return false;
@@ -54,8 +59,8 @@ static bool sample(const Timer *timer, Workload workload, Samples *samples, GErr
            !(samples->stable || elapsed > timer->limit_seconds || samples->count == MAX_SAMPLES)) {
         double op = 0;
         double twin = 0;
-        if (!timer->run(timer->context, workload, false, op_repeats, &op, error) ||
-            !timer->run(timer->context, workload, true, twin_repeats, &twin, error))
+        if (!run(timer, workload, false, op_repeats, &op, error) ||
+            !run(timer, workload, true, twin_repeats, &twin, error))
             return false;
         elapsed += op + twin;
         size_t i = samples->count++;
