@@ -3,7 +3,7 @@
 #include "reference/interval.h"
 #include "reference/ulp.h"
 
-static const mpfr_prec_t precisions[EXACT_LEVELS] = {128, 1024, 8192};
+static const mpfr_prec_t precisions[EXACT_LEVELS] = {128, 256, 1024, 8192};
 
 struct Exact {
     const Formula *formula;

@@ -6,7 +6,7 @@
 #include "reference/formula.h"
 
 /* The levels of precision are 128, 1024 and 8192 bits. */
-enum { EXACT_LEVELS = 3 };
+enum { EXACT_LEVELS = 4 };
 
 /* One thread's evaluator. It allocates once per level, not per input. */
 typedef struct Exact Exact;

@@ -13,6 +13,9 @@ typedef struct {
     ScreenLoop loops[OPERATION_COUNT];
     /* The lanes that are known to be true, and known to be false. */
     void (*count_truths)(const BallBlock *conditions, size_t count, size_t *yes, size_t *no);
+    /* Replaces powers that are beyond double's range by values that f32 cannot tell from them. */
+    void (*saturate)(BallBlock *restrict powers, const BallBlock *a, const BallBlock *b,
+                     size_t count);
     size_t (*count_unknown)(const BallBlock *balls, size_t count);
     void (*sum)(BallBlock *restrict result, const Truncation *series, const double *x,
                 size_t count);

@@ -449,6 +449,21 @@ SCREEN_LOOP(power) {
         result->radius[i] = a->radius[i] < BALL_UNKNOWN ? result->radius[i] : BALL_UNKNOWN;
 }
 
+static void saturate(BallBlock *restrict powers, const BallBlock *a, const BallBlock *b,
+                     size_t count) {
+    double direct[BLOCK];
+    map_two(SLEEF(pow), direct, a->head, b->head, count);
+    for (size_t i = 0; i < count; i++) {
+        bool plain = (ball_reach(ball_load(a, i)) + ball_reach(ball_load(b, i)) == 0) &
+                     (a->head[i] != 0) & (fabs(a->head[i]) + fabs(b->head[i]) <= DBL_MAX);
+        double size = lesser(greater(fabs(direct[i]), 0x1p-900), 0x1p900);
+        bool extreme = (fabs(direct[i]) < 0x1p-900) | (fabs(direct[i]) > 0x1p900);
+        ball_store(powers, i,
+                   ball_choose(plain & extreme, (Ball){copysign(size, direct[i]), 0, size / 4},
+                               ball_load(powers, i)));
+    }
+}
+
 static void count_truths(const BallBlock *conditions, size_t count, size_t *yes, size_t *no) {
     size_t known = 0;
     size_t held = 0;
@@ -543,5 +558,6 @@ const ScreenLoops ISA_NAME(screen_loops) = {{
                                                 [OPERATION_FMOD] = screen_fmod,
                                             },
                                             count_truths,
+                                            saturate,
                                             count_unknown,
                                             sum_truncation};

@@ -153,6 +153,9 @@ static const BallBlock *evaluate(Screen *screen, int index) {
         screen->loops->loops[node->operation](result, a, b, a, screen->count);
         if (screen->wide)
             widen(screen, index, a, b);
+        else if (index == screen->root && node->operation == OPERATION_POWER &&
+                 screen->formula->uses_y)
+            screen->loops->saturate(result, a, b, screen->count);
     }
     return result;
 }
