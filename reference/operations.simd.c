@@ -1,4 +1,5 @@
 #include "reference/lanes.h"
+#include "reference/quarters.h"
 
 /* SLEEF's u10 functions are documented to 1 ULP. This allows them at least 2. */
 #define LIBRARY_ERROR 0x1p-51
@@ -131,12 +132,48 @@ static inline void gentle(Library *function, BallBlock *restrict result, const B
     }
 }
 
+/* The library is slow to reduce a huge angle. Floats of one binade share a row of the table, whose
+ * first two parts leave an error under 2^-76. This gives the sine of the angle plus some quarter
+ * turns, and says whether the arguments were such. */
+static bool huge_wave(BallBlock *restrict result, const BallBlock *a, double ahead, size_t count) {
+    enum { SPARE_BITS = 53 - 24, LEAST_EXPONENT = 16 };
+    const uint64_t shape = UINT64_C(0x7ff) << 52 | ((UINT64_C(1) << SPARE_BITS) - 1);
+    int exponent = (int)(double_bits(fabs(a->head[0])) >> 52) - 1023;
+    if (exponent < LEAST_EXPONENT || exponent >= FLT_MAX_EXP)
+        return false;
+    uint64_t differences = 0;
+    for (size_t i = 0; i < count; i++)
+        differences |= ((double_bits(a->head[i]) & shape) ^ double_bits(power_of_two(exponent))) |
+                       double_bits(ball_reach(ball_load(a, i)));
+    if (differences != 0)
+        return false;
+    const Quarters *table = quarters_table();
+    int row = exponent + SPARE_BITS - QUARTERS_LOWEST;
+    double first = table->parts[0][row] * power_of_two(23 - exponent);
+    double second = table->parts[1][row] * power_of_two(23 - exponent);
+    for (size_t i = 0; i < count; i++) {
+        double x = a->head[i];
+        double quarters = x * first;
+        double halves = rint((quarters + ahead) / 2);
+        double rest = (quarters - (2 * halves - ahead)) + (fma(x, first, -quarters) + x * second);
+        result->head[i] = rest * (2 * rint(halves / 2) == halves ? G_PI_2 : -G_PI_2);
+    }
+    map(SLEEF(sin), result->head, result->head, count);
+    for (size_t i = 0; i < count; i++) {
+        result->tail[i] = 0;
+        result->radius[i] = fabs(result->head[i]) * (LIBRARY_ERROR + 2 * BALL_EPSILON) + 0x1p-76;
+    }
+    return true;
+}
+
 SCREEN_LOOP(general_sin) {
-    gentle(SLEEF(sin), result, a, count);
+    if (!huge_wave(result, a, 0, count))
+        gentle(SLEEF(sin), result, a, count);
 }
 
 SCREEN_LOOP(general_cos) {
-    gentle(SLEEF(cos), result, a, count);
+    if (!huge_wave(result, a, 1, count))
+        gentle(SLEEF(cos), result, a, count);
 }
 
 /* With e = expm1(2|x|), |tanh x| is e/(e+2), or 1 - 2/(e+2), which keeps the gap to 1. Either

@@ -130,9 +130,10 @@ static BinadeState study(Reference *reference, double first, double last, Binade
         return BINADE_VARIES;
     binade->want = series.lead.head;
     double factor = fabs(series.lead.head);
-    return plain_within(reference->format, (ball_reach(series.lead) + series.radius) / factor,
-                        factor * lesser(fabs(first), fabs(last)),
-                        factor * greater(fabs(first), fabs(last)), &binade->plain)
+    double most = factor * greater(fabs(first), fabs(last));
+    double share = (ball_reach(series.lead) + series.radius) / factor;
+    return plain_within(reference->format, share * most, share,
+                        factor * lesser(fabs(first), fabs(last)), most, &binade->plain)
                ? BINADE_PROPORTIONAL
                : BINADE_VARIES;
 }

@@ -105,9 +105,8 @@ static Scaled complement(Rescaler *rescaler, int argument, double sign) {
     return (Scaled){
         form_of(rescaler->graph, expand(rescaler, "u^2", argument, 0), -1),
         expand(rescaler,
-               "u > 4 ? (1 - v*(1 - 3*v*(1 - 5*v*(1 - 7*v*(1 - 9*v*(1 - 11*v*(1 - 13*v*(1 - "
-               "15*v*(1 - 17*v*(1 - 19*v*(1 - 21*v*(1 + around(23*v))))))))))))) / (u * sqrt(pi)) "
-               ": 0/0",
+               "u > 4 ? (1 - v*(1 - 3*v*(1 - 5*v*(1 - 7*v*(1 - 9*v*(1 - 11*v*(1 - 13*v*(1 + "
+               "around(15*v))))))))) / (u * sqrt(pi)) : 0/0",
                u, expand(rescaler, "0.5 / u^2", u, 0))};
 }
 

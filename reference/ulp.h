@@ -64,10 +64,14 @@ enum { ERROR_BITS = 40 };
 #define ERROR_FLOOR 0x1p-500
 #define ERROR_CEILING 0x1p1000
 
-static inline double error_rounded(double ulps) {
+static inline double error_shortened(double error) {
     const uint64_t last_place = UINT64_C(1) << (53 - ERROR_BITS);
-    uint64_t bits = double_bits(lesser(ulps, ERROR_CEILING));
-    return ulps < ERROR_FLOOR ? 0 : bits_double((bits + last_place / 2) & ~(last_place - 1));
+    return bits_double((double_bits(error) + last_place / 2) & ~(last_place - 1));
+}
+
+static inline double error_rounded(double ulps) {
+    double shortened = error_shortened(lesser(ulps, ERROR_CEILING));
+    return ulps < ERROR_FLOOR ? 0 : shortened;
 }
 
 /* The same error as an absolute one. */
@@ -75,13 +79,18 @@ static inline double error_absolute(double rounded, double ulp) {
     return lesser(rounded * ulp, DBL_MAX);
 }
 
+/* The most that error_absolute can give for errors within both bounds. It is as tight as that, so
+ * that a block whose errors only tie with the worst is seen not to beat it. */
+static inline double error_absolute_bound(double ulps, double absolute) {
+    return ulps < ERROR_FLOOR ? 0 : error_shortened(lesser(greater(absolute, DBL_MIN), DBL_MAX));
+}
+
 /* Says whether numbers of the format, of sizes from `least` to `most`, are plainly the `want` of
- * values that differ from them by at most this share of the least. */
-static inline bool plain_within(const Format *format, double share, double least, double most,
-                                Plain *plain) {
-    double ulps = share * power_of_two(format->precision) * (1 + 0x1p-40);
-    *plain = (Plain){
-        0, ulps, error_absolute(error_rounded(ulps), most * power_of_two(2 - format->precision))};
+ * values that differ from them by at most `distance`, and by at most that `share` of them. */
+static inline bool plain_within(const Format *format, double distance, double share, double least,
+                                double most, Plain *plain) {
+    double ulps = share * power_of_two(format->precision) * (1 + 4 * BALL_EPSILON);
+    *plain = (Plain){0, ulps, error_absolute_bound(ulps, distance * (1 + 4 * BALL_EPSILON))};
     return ulps < ERROR_RESOLUTION / 2 && least > power_of_two(format->emin) &&
            most < power_of_two(format->emax);
 }

@@ -119,8 +119,8 @@ static bool hug_lanes(const Format *format, const BallBlock *restrict balls, dou
         least = MIN(least, double_bits(fabs(rounded)));
         most = MAX(most, double_bits(fabs(rounded)));
     }
-    return plain_within(format, bits_double(distance) / bits_double(least), bits_double(least),
-                        bits_double(most), plain);
+    return plain_within(format, bits_double(distance), bits_double(distance) / bits_double(least),
+                        bits_double(least), bits_double(most), plain);
 }
 
 static bool hug(const Format *format, const BallBlock *restrict balls, double *restrict want,

@@ -49,7 +49,7 @@ char *host_compile(const Op *op, const Variant *variant, GError **error) {
     g_strv_builder_add(builder, "cc");
     g_strv_builder_addv(builder, (const char **)flags);
     g_strv_builder_add_many(builder, "-D_GNU_SOURCE", "-Werror=implicit-function-declaration",
-                            "-fgnu89-inline", "-fvisibility=hidden", "-shared", "-fPIC",
+                            "-fgnu89-inline", "-fno-plt", "-fvisibility=hidden", "-shared", "-fPIC",
                             "-Wl,--no-undefined", "-MD", "-MF", "op.d", "-o", "op.so", "op.c",
                             sleef ? sleef : "-lm", "-lm", NULL);
     g_auto(GStrv) command = g_strv_builder_end(builder);

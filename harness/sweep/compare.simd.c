@@ -81,7 +81,7 @@ static bool summarize_ordinary(Comparison *comparison, Summary *summary) {
         .finite = comparison->count,
         .max_steps = (uint64_t)apart >> (53 - precision),
         .max_error = bits_double((uint64_t)max_error),
-        .bounds = {bound, bound, bits_double((uint64_t)absolute) * (1 + 0x1p-39) + DBL_TRUE_MIN}};
+        .bounds = {bound, bound, error_absolute_bound(bound, bits_double((uint64_t)absolute))}};
     return ordinary == comparison->count && bound < 0x1p100;
 }
 

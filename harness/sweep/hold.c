@@ -203,10 +203,14 @@ static bool is_typical(const Judge *judge, const Sample *sample) {
            y >= judge->typical[0] && y <= judge->typical[1];
 }
 
-static void record(const Judge *judge, const Block *block, const Sample *sample, double share,
-                   Usage *usage) {
+static inline void record(const Judge *judge, const Block *block, const Sample *sample,
+                          double share, Usage *usage) {
+    const Format *format = judge->plan->format;
     if (share != UNTESTED &&
-        (!usage->tested || share > usage->share || (share == usage->share && share > 1)))
+        (!usage->tested || share > usage->share ||
+         (share == usage->share && share > 1 &&
+          format_bits_at(format, block->batch->raw[0], block->start + sample->lane) <=
+              format_ordinal_to_bits(format, usage->worst.input.at[0]))))
         usage_merge(usage, (Usage){true, share, block_case(judge, block, sample->lane)},
                     judge->plan);
 }

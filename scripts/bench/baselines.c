@@ -59,9 +59,8 @@ double baseline_double(const Function *function, uint64_t runs) {
         double exact = function->twice((double)input);
         if (!isfinite(got) || !isfinite((float)exact))
             continue;
-        int exponent = 0;
-        frexp(greater(fabs(exact), FLT_MIN), &exponent);
-        worst = greater(ldexp(fabs(got - exact), FLT_MANT_DIG - exponent), worst);
+        int64_t exponent = (int64_t)(double_bits(greater(fabs(exact), FLT_MIN)) >> 52) - 1023;
+        worst = greater(fabs(got - exact) * power_of_two(FLT_MANT_DIG - 1 - exponent), worst);
     }
     return worst;
 }

@@ -90,6 +90,9 @@ static Cost time_ulpscope(const char *program, const char *share, TrialName tria
     double cpu = cpu_nanoseconds(RUSAGE_CHILDREN);
     gint64 start = g_get_monotonic_time();
     json_t *results = run(program, op, options, trials[trial].isa);
+    /* A shard's raw tally lists ranges in the order in which they were found. */
+    for (size_t i = 0; i < json_array_size(results); i++)
+        json_object_del(json_array_get(results, i), "tally");
     double inputs = json_number(json_array_get(results, 0), "inputs");
     return (Cost){(cpu_nanoseconds(RUSAGE_CHILDREN) - cpu) / inputs,
                   1e3 * (double)(g_get_monotonic_time() - start) / inputs, results};
