@@ -109,7 +109,15 @@ typedef struct {
     double error_sum;
 } Judged;
 
-static void add_counts(const Comparison *comparison, const Judged *judged, Tally *tally) {
+static void add_counts(const Judge *judge, const Block *block, const Judged *judged,
+                       const Entry *entry) {
+    const Comparison *comparison = judge->comparison;
+    Tally *tally = entry->tally;
+    if (judge->plan->arity == 2)
+        map_add(&tally->map, judge->plan, block->batch, block->start, comparison->count,
+                judged->summary.max_error > 0 ? comparison->errors : NULL, entry->kinds);
+    tally->digest += judged->digest;
+    tally->undecided += block->undecided;
     tally->inputs += comparison->count;
     tally->misrounded += judged->summary.misrounded;
     tally->finite += judged->summary.finite;
@@ -213,10 +221,8 @@ static bool judge_plain(Judge *judge, const Block *block, const Plain *plain, En
     memset(entry->kinds + block->start, FAULT_NONE, lanes);
     hold_right(judge, block, right->summary.max_error, entry);
     add_to_region(judge, block, &right->summary, &tally->regions[block->region]);
-    if (block->counted) {
-        tally->digest += right->digest;
-        add_counts(comparison, right, tally);
-    }
+    if (block->counted)
+        add_counts(judge, block, right, entry);
     if (plan_is_sample(judge->plan) && right->summary.max_error > entry->peak_error) {
         entry->peak_error = right->summary.max_error;
         entry->peak = block->start;
@@ -272,11 +278,8 @@ static bool judge_block(Judge *judge, const Block *block, Entry *entry, Judged *
     add_to_region(judge, block, &summary, &tally->regions[block->region]);
     if (block->counted && !judged->counted)
         count(comparison, judged);
-    if (block->counted) {
-        tally->digest += judged->digest;
-        tally->undecided += block->undecided;
-        add_counts(comparison, judged, tally);
-    }
+    if (block->counted)
+        add_counts(judge, block, judged, entry);
     if (plan_is_sample(judge->plan) && summary.max_error > entry->peak_error)
         find_peak(comparison, block, summary.max_error, entry);
     return summary.suspects > 0;

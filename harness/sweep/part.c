@@ -79,6 +79,16 @@ static void walk_region(Tape *tape, Region *region) {
     }
 }
 
+/* It comes last, and an empty one is left out. */
+static void walk_map(Tape *tape, Map *map) {
+    bool present = tape->out ? memcmp(map, &(Map){0}, sizeof *map) != 0 : tape->in && *tape->in;
+    for (size_t i = 0; present && i < sizeof *map; i++) {
+        uint64_t cell = map->cells[i / MAP_SIDE][i % MAP_SIDE];
+        word(tape, &cell);
+        map->cells[i / MAP_SIDE][i % MAP_SIDE] = (uint8_t)cell;
+    }
+}
+
 static void walk(Tape *tape, Tally *tally) {
     uint64_t *counts[] = {&tally->inputs, &tally->undecided, &tally->misrounded,
                           &tally->digest, &tally->finite,    &tally->max_steps};
@@ -104,6 +114,7 @@ static void walk(Tape *tape, Tally *tally) {
         if (flag(tape, &clause->found))
             walk_case(tape, &clause->example);
     }
+    walk_map(tape, &tally->map);
 }
 
 json_t *part_write(const Tally *tally) {

@@ -225,9 +225,11 @@ json_t *row_accuracy(const Plan *plan, Tally *tally, const Bound *bound) {
         {"digest", json_sprintf("%016" G_GINT64_MODIFIER "x", tally->digest)},
         {"histogram", histogram_json(tally)},
         {"regions", regions_json(tally, plan)},
+        {"map", map_json(&tally->map, plan)},
     };
     json_t *row = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
-        json_object_set_new(row, fields[i].key, fields[i].value);
+        if (fields[i].value)
+            json_object_set_new(row, fields[i].key, fields[i].value);
     return row;
 }

@@ -78,6 +78,7 @@ void tally_merge(Tally *tally, const Tally *other, const Plan *plan, Reference *
         worst_offer(&tally->worst[metric], other->worst[metric], reference);
     for (size_t i = 0; i < tally->region_count; i++)
         region_merge(&tally->regions[i], other->regions[i]);
+    map_merge(&tally->map, &other->map);
     for (Fault kind = 0; kind < FAULT_KINDS; kind++)
         faults_merge(&tally->faults[kind], &other->faults[kind], plan);
     for (size_t i = 0; i < BOUND_MAX_CLAUSES; i++)

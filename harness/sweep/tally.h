@@ -1,6 +1,7 @@
 /* What is known of one variant's accuracy. Tallies merge exactly, in any order. */
 #pragma once
 
+#include "harness/sweep/map.h"
 #include "harness/sweep/policy.h"
 #include "harness/sweep/worst.h"
 
@@ -56,6 +57,7 @@ typedef struct {
     Worst worst[METRICS];
     Region *regions;
     size_t region_count;
+    Map map;
     FaultSet faults[FAULT_KINDS];
     Compliance compliance[BOUND_MAX_CLAUSES];
     Breach breaches[MAX_TOLERANCES];
