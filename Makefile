@@ -53,7 +53,7 @@ SELECTS := $(if $(findstring clang,$(shell $(CC) --version)),,-fno-thread-jumps 
 
 SOURCES := $(wildcard base/*.c reference/*.c reports/*.c harness/*/*.c)
 SIMD := $(filter %.simd.c,$(SOURCES))
-EMBEDDED := $(sort $(wildcard kernels/*.* kernels/ops/*.ini reports/*.css reports/*.html))
+EMBEDDED := $(sort $(wildcard kernels/*.* kernels/ops/*.ini reports/*.css))
 MAIN := $(BUILD)/harness/cli/main.o
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(SIMD),$(SOURCES))) $(BUILD)/embedded_files.o \
            $(foreach isa,$(ISAS),$(SIMD:%.simd.c=$(BUILD)/%.$(isa).o))
@@ -71,7 +71,7 @@ GPU_TEST := $(BUILD)/tests/gpu_test
 all: $(BUILD)/ulpscope
 
 report: $(BUILD)/ulpscope
-	$< run core --json $(BUILD)/results.json
+	$< advise core --variant cpu --json $(BUILD)/results.json
 	$< report $(BUILD)/results.json -o $(BUILD)/report
 
 test: $(BUILD)/ulpscope $(TESTS) $(STAND_IN) $(GPU_TEST)

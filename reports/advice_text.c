@@ -38,16 +38,6 @@ static void add_ranges(GString *out, const json_t *advice, const json_t *fast) {
               *blame ? blame : "none; precise is beyond the tolerance as well");
 }
 
-static Figure gain(const json_t *ratio) {
-    Figure text = {"not timed"};
-    if (ratio)
-        g_snprintf(text.text, sizeof text.text,
-                   json_flag(ratio, "measurable") ? "%.2fx (%.2f to %.2f)" : "no measurable gain",
-                   json_number(ratio, "median"), json_number(ratio, "low"),
-                   json_number(ratio, "high"));
-    return text;
-}
-
 static void add_gain(GString *out, const json_t *advice, const json_t *precise,
                      const json_t *fast) {
     const json_t *ratios = json_object_get(advice, "speed_up");
@@ -60,8 +50,8 @@ static void add_gain(GString *out, const json_t *advice, const json_t *precise,
             json_number(counts, "divide") > 0 ? ", with a slow division or root among them" : "");
     else
         text_wrap(out, 2, "speed-up: streaming %s; compute-bound %s",
-                  gain(json_member(ratios, "streaming")).text,
-                  gain(json_member(ratios, "compute")).text);
+                  figure_gain(json_member(ratios, "streaming")).text,
+                  figure_gain(json_member(ratios, "compute")).text);
 }
 
 /* What is to be pasted stays on one line. */
@@ -75,16 +65,26 @@ static void add_choice(GString *out, const char *label, const json_t *choice) {
                                                                : flags);
 }
 
-static void add_advice(GString *out, const json_t *advice, const json_t *rows) {
+const json_t *advice_find(const json_t *document, const json_t *row) {
+    const json_t *all = json_object_get(document, "advice");
+    for (size_t i = 0; i < json_array_size(all); i++)
+        if (results_same_op(json_array_get(all, i), row))
+            return json_array_get(all, i);
+    return NULL;
+}
+
+char *advice_details(const json_t *document, const json_t *rows) {
+    const json_t *advice = advice_find(document, json_array_get(rows, 0));
     const json_t *precise = results_variant(rows, "precise");
     const json_t *fast = results_variant(rows, "fast-math");
+    if (!advice || !precise || !fast)
+        return NULL;
+    GString *out = g_string_new(NULL);
     const json_t *typical = json_object_get(fast, "typical");
-    g_autofree char *formula = figure_formula(fast);
     g_autofree char *inputs = figure_inputs(fast);
     g_autofree char *range = g_strdup_printf(" (%s:%s, subnormals aside)",
                                              figure_value(fast, json_array_get(typical, 0)).text,
                                              figure_value(fast, json_array_get(typical, 1)).text);
-    text_wrap(out, 0, "%s, %s: %s", json_text(advice, "op"), json_text(advice, "dtype"), formula);
     if (json_flag(advice, "precise_is_wrong"))
         add_precise_faults(out, precise);
     const char *verdict = json_text(advice, "verdict");
@@ -99,7 +99,7 @@ static void add_advice(GString *out, const json_t *advice, const json_t *rows) {
     if (!json_equal(json_object_get(advice, "cheapest"),
                     json_object_get(advice, "cheapest_in_range")))
         add_choice(out, "in range: ", json_member(advice, "cheapest_in_range"));
-    g_string_append_c(out, '\n');
+    return g_string_free(out, FALSE);
 }
 
 char *advice_recommendation(const json_t *document) {
@@ -136,13 +136,14 @@ char *advice_recommendation(const json_t *document) {
 char *advice_render(const json_t *document) {
     GString *out = g_string_new(NULL);
     g_autoptr(json_t) groups = results_by_op(document);
-    const json_t *all = json_object_get(document, "advice");
-    for (size_t i = 0, next = 0; i < json_array_size(groups); i++) {
-        const json_t *advice = json_array_get(all, next);
-        if (results_same_op(advice, json_array_get(json_array_get(groups, i), 0))) {
-            add_advice(out, advice, json_array_get(groups, i));
-            next++;
-        }
+    for (size_t i = 0; i < json_array_size(groups); i++) {
+        const json_t *row = json_array_get(json_array_get(groups, i), 0);
+        g_autofree char *details = advice_details(document, json_array_get(groups, i));
+        g_autofree char *formula = figure_formula(row);
+        if (!details)
+            continue;
+        text_wrap(out, 0, "%s, %s: %s", json_text(row, "op"), json_text(row, "dtype"), formula);
+        g_string_append_printf(out, "%s\n", details);
     }
     g_autofree char *target = figure_target(json_object_get(document, "environment"));
     g_autofree char *recommendation = advice_recommendation(document);

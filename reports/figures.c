@@ -183,3 +183,41 @@ char *figure_target(const json_t *environment) {
                            text_or_unknown(environment, "arch"),
                            gpu ? text_or_unknown(gpu, "name") : "the emulator (no GPU timing)");
 }
+
+Figure figure_gain(const json_t *ratio) {
+    Figure text = {"not timed"};
+    if (ratio)
+        g_snprintf(text.text, sizeof text.text,
+                   json_flag(ratio, "measurable") ? "%.2fx (%.2f to %.2f)" : "no measurable gain",
+                   json_number(ratio, "median"), json_number(ratio, "low"),
+                   json_number(ratio, "high"));
+    return text;
+}
+
+static void add_word(GString *command, const char *word) {
+    g_autofree char *quoted = g_regex_match_simple("^[\\w.,:+/=-]+\\z", word, G_REGEX_RAW, 0)
+                                  ? g_strdup(word)
+                                  : g_shell_quote(word);
+    g_string_append_printf(command, " %s", quoted);
+}
+
+char *figure_command(const json_t *reruns, const json_t *row, const json_t *entry) {
+    const json_t *stored = json_object_get(reruns, json_text(row, "op"));
+    g_autoptr(json_t) words = json_is_array(stored) ? json_copy((json_t *)stored)
+                                                    : json_pack("[s]", json_text(row, "op"));
+    g_autofree char *input = json_join(json_object_get(entry, "input"), ",");
+    const char *const own[] = {"--dtype",    json_text(row, "dtype"),
+                               "--variant",  json_text(row, "variant"),
+                               "--at",       input,
+                               "--no-timing"};
+    /* A name that looks like an option comes last, after two dashes. */
+    size_t end = json_array_size(words);
+    end -= g_strcmp0(json_string_value(json_array_get(words, end - 2)), "--") == 0 ? 2 : 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(own); i++)
+        json_array_insert_new(words, end + i, json_string(own[i]));
+    GString *command = g_string_new("ulpscope run");
+    for (size_t i = 0; i < json_array_size(words); i++)
+        if (json_is_string(json_array_get(words, i)))
+            add_word(command, json_string_value(json_array_get(words, i)));
+    return g_string_free(command, FALSE);
+}

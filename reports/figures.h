@@ -51,3 +51,10 @@ char *figure_bound(const json_t *row, const json_t *bound);
 
 /* Where the CUDA variants ran, or NULL if there were none. */
 char *figure_target(const json_t *environment);
+
+/* A command for a shell that runs a row at the input of a case. `reruns` is the document's, or
+ * NULL. */
+char *figure_command(const json_t *reruns, const json_t *row, const json_t *entry);
+
+/* A speed-up of `advise`, with its interval. */
+Figure figure_gain(const json_t *ratio);

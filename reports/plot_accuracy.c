@@ -1,4 +1,4 @@
-/* The plots of one op: error against input, and the histogram of errors. */
+/* The plots of one op's errors: against input, over the plane of two arguments, and by size. */
 #include "reports/plots.h"
 
 #include "reference/format.h"
@@ -11,7 +11,7 @@ static json_t *drawable(const json_t *rows) {
     json_t *chosen = json_array();
     for (size_t i = 0; i < json_array_size(rows); i++) {
         json_t *row = json_array_get(rows, i);
-        if (!json_text(row, "same_as") && json_member(row, "max_ulp") &&
+        if (!results_repeats(rows, row) && json_member(row, "max_ulp") &&
             json_array_size(json_object_get(row, "regions")) > 0)
             json_array_append(chosen, row);
     }
@@ -54,14 +54,14 @@ static Axes measure_axes(const json_t *rows) {
 }
 
 /* Round numbers if the axis spans many decades, and else evenly spaced ones. */
-static void add_input_tics(Plots *plots, const Axes *axes) {
+static void add_input_tics(Plots *plots, const Axes *axes, char axis) {
     static const double round[] = {-1e30, -1e15, -1, -1e-15, 0, 1e-15, 1, 1e15, 1e30};
     enum { EVEN_TICS = 5 };
     /* The list suits f32, and is stretched to other formats' exponents. */
     double power = axes->format->emax > 127 ? 8 : axes->format->emax < 127 ? 2.0 / 15 : 1;
     bool wide =
         axes->high - axes->low > place(axes, pow(1e30, power)) - place(axes, pow(1e-15, power));
-    PLOTS_ADD(plots, "set xtics font ',11' (");
+    PLOTS_ADD(plots, "set %ctics font ',12' (", axis);
     for (size_t i = 0; i < (wide ? G_N_ELEMENTS(round) : EVEN_TICS); i++) {
         double value = wide ? copysign(pow(fabs(round[i]), power), round[i]) : 0;
         double at = wide ? place(axes, value)
@@ -73,7 +73,7 @@ static void add_input_tics(Plots *plots, const Axes *axes) {
     PLOTS_ADD(plots, ")\n");
 }
 
-/* A strip above the plot, one for each variant. */
+/* Shading, and above it a strip for each variant. */
 static void add_fault_strip(Plots *plots, const Axes *axes, const json_t *row, size_t index) {
     const json_t *faults = json_object_get(row, "faults");
     double least = (axes->high - axes->low) / 300;
@@ -85,14 +85,66 @@ static void add_fault_strip(Plots *plots, const Axes *axes, const json_t *row, s
             if (isnan(low))
                 continue;
             double from = fmin(place(axes, low), axes->high - least);
-            PLOTS_ADD(plots,
-                      "set object rect from first %.17g, graph %g to first %.17g, graph %g "
-                      "fc '%s' fs solid noborder front\n",
-                      from, 0.995 - 0.022 * (double)index,
-                      fmax(place(axes, high) + 1, from + least), 0.977 - 0.022 * (double)index,
-                      plots_colour(json_text(row, "variant")));
+            for (int strip = 0; strip < 2; strip++)
+                PLOTS_ADD(plots,
+                          "set object rect from first %.17g, graph %g to first %.17g, graph %g fc "
+                          "'%s' fs %s\n",
+                          from, 0.995 - 0.022 * (double)index,
+                          fmax(place(axes, high) + 1, from + least),
+                          strip ? 0.977 - 0.022 * (double)index : 0,
+                          plots_colour(json_text(row, "variant")),
+                          strip ? "solid noborder front" : "transparent solid 0.12 noborder back");
         }
     }
+}
+
+/* The most that a bound allows in a region, in ULP, or NaN. Bounds are distances from `want`, which
+ * is itself up to half an ULP off. An absolute one is taken at the region's worst case. */
+static double allowed_in(const Format *format, const Bound *bound, const json_t *region) {
+    const json_t *worst = json_member(region, "worst");
+    double from = results_value(json_object_get(region, "from"));
+    double to = results_value(json_object_get(region, "to"));
+    size_t index = bound_clause(
+        bound, worst ? results_value(json_array_get(json_object_get(worst, "input"), 0)) : from,
+        NAN);
+    if (index == bound->count || !json_member(region, "max_ulp"))
+        return NAN;
+    const Clause *clause = &bound->clauses[index];
+    double limit =
+        clause->limit + (clause->slope == 0 ? 0 : clause->slope * fmax(fabs(from), fabs(to)));
+    double binade = fmax(logb(results_value(json_object_get(worst, "want"))), format->emin);
+    if (clause->unit == UNIT_ABSOLUTE)
+        return worst ? limit / exp2(binade + 1 - format->precision) + 0.5 : (double)NAN;
+    return (clause->unit == UNIT_STEPS ? floor(limit) : ldexp(limit, format->precision)) + 0.5;
+}
+
+/* A step for each region: its largest error, or else what its bound allows. */
+static void add_steps(Plots *plots, const Axes *axes, const json_t *row, bool of_bound) {
+    const json_t *regions = json_object_get(row, "regions");
+    Bound bound = {0};
+    bound.count = results_bound(row, &bound, NULL) ? bound.count : 0;
+    double end = axes->low;
+    double level = NAN;
+    /* gnuplot refuses a series without points, and leaves out one that is off the plot. */
+    PLOTS_ADD(plots, "-1e30 1\n\n");
+    for (size_t j = 0; j <= json_array_size(regions); j++) {
+        const json_t *region = json_array_get(regions, j);
+        double from = place(axes, results_value(json_object_get(region, "from")));
+        double error =
+            of_bound ? allowed_in(axes->format, &bound, region) : json_number(region, "max_ulp");
+        error = !json_member(region, "max_ulp") || from >= axes->high ||
+                        (of_bound && !(error <= highest_error))
+                    ? (double)NAN
+                    : CLAMP(error, lowest_error, highest_error);
+        bool joined = fabs(from - end) <= axes->high * 1e-12;
+        if (!isnan(level) && (error != level || !joined))
+            PLOTS_ADD(plots, "%.0f %g\n", end, level);
+        if (!isnan(error) && (error != level || !joined))
+            PLOTS_ADD(plots, "%s%.0f %g\n", joined && !isnan(level) ? "" : "\n", from, error);
+        end = place(axes, results_value(json_object_get(region, "to"))) + 1;
+        level = error;
+    }
+    PLOTS_ADD(plots, "e\n");
 }
 
 const char *plots_error_by_input(Plots *plots, const json_t *rows) {
@@ -102,15 +154,15 @@ const char *plots_error_by_input(Plots *plots, const json_t *rows) {
     if (count == 0 || !(axes.low < axes.high))
         return NULL;
     const char *file = plots_begin(plots, 680, 380);
-    double top = fmin(axes.largest_error, highest_error);
+    double top = CLAMP(2 * axes.largest_error, 5, highest_error);
     PLOTS_ADD(plots, "set xrange [%.0f.:%.0f.]\nset logscale y\nset yrange [%g:%g]\n", axes.low,
               axes.high, lowest_error / 1.5, top * pow(top / lowest_error, 0.16));
-    PLOTS_ADD(
-        plots,
-        "set xlabel 'input x'\nset ylabel 'largest error (ULP)'\nset grid ytics lc '#bbbbbb'\n"
-        "set ytics ('\u22640.001' 0.001, '0.01' 0.01, '0.1' 0.1, '1' 1, '10' 10, '100' 100, "
-        "'1e4' 1e4, '1e6' 1e6, '\u22651e8' 1e8)\n");
-    add_input_tics(plots, &axes);
+    PLOTS_ADD(plots,
+              "set xlabel 'input x'\nset ylabel 'largest error (ULP)'\nset grid ytics " PLOTS_GRID
+              "\n"
+              "set ytics ('\u22640.001' 0.001, '0.01' 0.01, '0.1' 0.1, '1' 1, '10' 10, '100' 100, "
+              "'1e4' 1e4, '1e6' 1e6, '\u22651e8' 1e8)\n");
+    add_input_tics(plots, &axes, 'x');
     for (size_t i = 0; i < count; i++)
         add_fault_strip(plots, &axes, json_array_get(chosen, i), i);
     /* Later lines are thinner, so that equal errors leave every colour visible. */
@@ -118,25 +170,72 @@ const char *plots_error_by_input(Plots *plots, const json_t *rows) {
         g_autofree char *style = g_strdup_printf("lines lw %g", 1 + 1.2 * (double)(count - 1 - i));
         plots_series(plots, json_array_get(chosen, i), i == 0, style);
     }
+    for (size_t i = 0; i < count; i++)
+        PLOTS_ADD(plots, ", '-' with lines dt (6,5) lw 1.5 lc '%s' notitle",
+                  plots_colour(json_text(json_array_get(chosen, i), "variant")));
     PLOTS_ADD(plots, "\n");
-    for (size_t i = 0; i < count; i++) {
-        const json_t *regions = json_object_get(json_array_get(chosen, i), "regions");
-        double end = axes.low;
-        /* gnuplot refuses a series without points, and leaves out one that is off the plot. */
-        PLOTS_ADD(plots, "-1e30 1\n\n");
-        for (size_t j = 0; j < json_array_size(regions); j++) {
-            const json_t *region = json_array_get(regions, j);
-            double from = place(&axes, results_value(json_object_get(region, "from")));
-            double error = CLAMP(json_number(region, "max_ulp"), lowest_error, highest_error);
-            if (!json_member(region, "max_ulp") || from >= axes.high)
-                continue;
-            PLOTS_ADD(plots, "%s%.0f %g\n", fabs(from - end) <= axes.high * 1e-12 ? "" : "\n", from,
-                      error);
-            end = place(&axes, results_value(json_object_get(region, "to"))) + 1;
-            PLOTS_ADD(plots, "%.0f %g\n", end, error);
+    for (size_t i = 0; i < 2 * count; i++)
+        add_steps(plots, &axes, json_array_get(chosen, i % count), i >= count);
+    return file;
+}
+
+/* Neighbouring cells of one colour are one box. */
+static void add_cells(Plots *plots, const Axes *axes, const json_t *map, const char *kinds) {
+    const json_t *edges = json_object_get(map, "edges");
+    PLOTS_ADD(plots, "-1e30 0 -2e30 -1e30 0 1\n");
+    for (size_t x = 0; x + 1 < json_array_size(edges); x++) {
+        const char *line = json_string_value(json_array_get(json_object_get(map, "cells"), x));
+        for (size_t y = 0; line && line[y += strcspn(line + y, kinds)];) {
+            size_t end = y + strspn(line + y, kinds);
+            const size_t corners[] = {x, x + 1, y, end};
+            PLOTS_ADD(plots, "0 0");
+            for (size_t i = 0; i < G_N_ELEMENTS(corners); i++)
+                PLOTS_ADD(plots, " %.0f",
+                          place(axes, results_value(json_array_get(edges, corners[i]))) +
+                              (corners[i] + 1 == json_array_size(edges)));
+            PLOTS_ADD(plots, "\n");
+            y = end;
         }
-        PLOTS_ADD(plots, "e\n");
     }
+    PLOTS_ADD(plots, "e\n");
+}
+
+const char *plots_map(Plots *plots, const json_t *rows, size_t index) {
+    /* From the viridis scale, which colour-blind readers can order. */
+    static const char *const levels[][3] = {{"012", "\u22640.5 ULP", "#fde725"},
+                                            {"34", "\u22641", "#7ad151"},
+                                            {"56", "\u22642", "#22a884"},
+                                            {"78", "\u226416", "#2a788e"},
+                                            {"9ab", "\u226465536", "#414487"},
+                                            {"c", "more", "#6a1b7a"},
+                                            {"!", "fault", "#e8431f"}};
+    const json_t *row = json_array_get(rows, index);
+    const json_t *map = json_member(row, "map");
+    const json_t *edges = json_object_get(map, "edges");
+    if (json_array_size(edges) < 2 || results_repeats(rows, row))
+        return NULL;
+    Axes axes = {.format = format_find(json_text(row, "dtype"), NULL)};
+    axes.origin = format_ordinal(axes.format, results_value(json_array_get(edges, 0)));
+    axes.high =
+        fmax(place(&axes, results_value(json_array_get(edges, json_array_size(edges) - 1))), 0) + 1;
+    const char *file = plots_begin(plots, 680, 440);
+    g_autofree char *title =
+        g_strdup_printf("%s (%s)", json_text(row, "variant"), json_text(row, "evidence"));
+    PLOTS_ADD(
+        plots,
+        "set xrange [0:%.0f.]\nset yrange [0:%.0f.]\nset xlabel 'input x'\nset ylabel 'input y'\n"
+        "set key outside right top vertical\nset style fill solid border\nset title ",
+        axes.high, axes.high);
+    plots_quote(plots, title);
+    PLOTS_ADD(plots, "\n");
+    add_input_tics(plots, &axes, 'x');
+    add_input_tics(plots, &axes, 'y');
+    for (size_t i = 0; i < G_N_ELEMENTS(levels); i++)
+        PLOTS_ADD(plots, "%s '-' with boxxyerror lc '%s' title '%s'", i ? "," : "plot",
+                  levels[i][2], levels[i][1]);
+    PLOTS_ADD(plots, "\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(levels); i++)
+        add_cells(plots, &axes, map, levels[i][0]);
     return file;
 }
 
@@ -153,7 +252,7 @@ const char *plots_histogram(Plots *plots, const json_t *rows) {
               (double)json_array_size(bins) - 0.4);
     PLOTS_ADD(plots,
               "set xlabel 'error (ULP), above the bin before'\nset ylabel 'inputs'\nunset mytics\n"
-              "set grid ytics lc '#bbbbbb'\nset xtics font ',11' scale 0 ('\u22480' 0");
+              "set grid ytics " PLOTS_GRID "\nset xtics font ',11' scale 0 ('\u22480' 0");
     for (size_t bin = 1; bin < json_array_size(bins); bin++) {
         const json_t *edge = json_member(json_array_get(bins, bin), "up_to");
         if (json_number_value(edge) > 1000)

@@ -5,19 +5,27 @@
 
 #include <errno.h>
 
-/* The palette is Okabe and Ito's, which is safe for colour-blind readers. */
+/* The palettes are safe for colour-blind readers: Okabe and Ito's, and Paul Tol's for the parts of
+ * fast math. A vector loop's tail has the colour of its body. */
 const char *plots_colour(const char *variant) {
     static const char *const colours[][2] = {
-        {"precise", "#0072b2"}, {"intrinsic", "#e69f00"}, {"fast-math", "#cc79a7"},
-        {"cpu", "#009e73"},     {"cpu-simd", "#56b4e9"},  {"cpu-fast-math", "#d55e00"}};
+        {"precise", "#0072b2"},       {"intrinsic", "#e69f00"},
+        {"fast-math", "#cc79a7"},     {"cpu", "#009e73"},
+        {"cpu-simd", "#56b4e9"},      {"cpu-fast-math", "#d55e00"},
+        {"cpu-simd-tail", "#56b4e9"}, {"cpu-fast-math-tail", "#d55e00"},
+        {"ftz", "#999933"},           {"fast-div", "#44aa99"},
+        {"fast-sqrt", "#aa4499"},     {"no-substitution", "#cc6677"},
+        {"substitution", "#117733"},  {"substitution-div", "#6699cc"},
+        {"no-ftz", "#997700"}};
     for (size_t i = 0; i < G_N_ELEMENTS(colours); i++)
         if (g_str_equal(variant, colours[i][0]))
             return colours[i][1];
-    return "#000000";
+    return "#7a7a7a";
 }
 
-void plots_init(Plots *plots) {
-    *plots = (Plots){g_string_new("set encoding utf8\n"), g_ptr_array_new_with_free_func(g_free)};
+void plots_init(Plots *plots, bool wanted) {
+    *plots = (Plots){g_string_new("set encoding utf8\n"), g_ptr_array_new_with_free_func(g_free),
+                     wanted};
 }
 
 void plots_clear(Plots *plots) {
@@ -40,13 +48,16 @@ void plots_quote(Plots *plots, const char *text) {
 const char *plots_begin(Plots *plots, int width, int height) {
     char *file = g_strdup_printf("plots/%u.svg", plots->files->len + 1);
     g_ptr_array_add(plots->files, file);
-    PLOTS_ADD(
-        plots,
-        "\nreset\nset terminal svg size %d,%d dynamic noenhanced font 'sans-serif,13' "
-        "background 'white'\nset output '%s'\nset border 3 lc '#666666'\nset tics nomirror out\n"
-        "set key above left Left reverse samplen 1.5 font ',12'\nset style fill solid noborder\n",
-        width, height, file);
-    return file;
+    PLOTS_ADD(plots,
+              "\nreset\nset terminal svg size %d,%d dynamic noenhanced font 'sans-serif,14'\nset "
+              "output '%s'\n"
+              "set border 3 lc " PLOTS_INK "\nset tics nomirror out tc " PLOTS_INK "\n"
+              "set xlabel tc " PLOTS_INK "\nset ylabel tc " PLOTS_INK "\nset title tc " PLOTS_INK
+              "\n"
+              "set key above left Left reverse samplen 1.5 font ',12' tc " PLOTS_INK
+              "\nset style fill solid noborder\n",
+              width, height, file);
+    return plots->wanted ? file : NULL;
 }
 
 void plots_series(Plots *plots, const json_t *row, bool first, const char *style) {
@@ -68,6 +79,8 @@ char *plots_find_gnuplot(GError **error) {
 }
 
 bool plots_draw(const Plots *plots, const char *directory, GError **error) {
+    if (!plots->wanted)
+        return true;
     g_autofree char *folder = g_build_filename(directory, "plots", NULL);
     g_autofree char *script = g_build_filename(folder, "plots.gp", NULL);
     if (g_mkdir_with_parents(folder, 0777) != 0)

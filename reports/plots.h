@@ -11,9 +11,10 @@
 typedef struct {
     GString *script;
     GPtrArray *files;
+    bool wanted; /* if not, no function gives a file */
 } Plots;
 
-void plots_init(Plots *plots);
+void plots_init(Plots *plots, bool wanted);
 void plots_clear(Plots *plots);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Plots, plots_clear)
@@ -21,7 +22,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Plots, plots_clear)
 /* `rows` are the variants of one op. */
 const char *plots_error_by_input(Plots *plots, const json_t *rows);
 const char *plots_histogram(Plots *plots, const json_t *rows);
-
+const char *plots_map(Plots *plots, const json_t *rows, size_t index);
+const char *plots_trade(Plots *plots, const json_t *rows);
 const char *plots_by_size(Plots *plots, const json_t *rows);
 
 typedef enum { PLOT_STREAMING, PLOT_COMPUTE, PLOT_INSTRUCTIONS } CostPlot;
@@ -37,6 +39,10 @@ bool plots_draw(const Plots *plots, const char *directory, GError **error);
 
 /* A variant's colour, the same in every plot and table. */
 const char *plots_colour(const char *variant);
+
+/* Plots have no background, and this grey can be read on white and on black. */
+#define PLOTS_INK "'#7a7a7a'"
+#define PLOTS_GRID "lt 1 lc '#c07a7a7a'"
 
 /* For the files that write plots. plots_begin gives the new file's path. */
 const char *plots_begin(Plots *plots, int width, int height);

@@ -68,6 +68,11 @@ bool results_check(json_t *document, GError **error) {
         if (!HAS(json_array_get(failures, i), error, "{ss ss ss ss}", "op", "dtype", "variant",
                  "error"))
             return false;
+    const json_t *advice = json_object_get(document, "advice");
+    for (size_t i = 0; i < json_array_size(advice); i++)
+        if (!HAS(json_array_get(advice, i), error, "{ss ss ss ss ss ss s[]}", "op", "dtype",
+                 "verdict", "evidence", "tolerance", "torch_verdict", "safe_ranges"))
+            return false;
     const json_t *skipped = json_object_get(document, "skipped");
     for (size_t i = 0; i < json_array_size(skipped); i++)
         if (!HAS(json_array_get(skipped, i), error, "{ss ss ss ss}", "op", "dtype", "variant",
@@ -123,4 +128,38 @@ json_t *results_by_op(const json_t *document) {
         json_array_append(group, row);
     }
     return groups;
+}
+
+const json_t *results_time(const json_t *row, const char *regime) {
+    return json_member(json_member(json_member(row, "timing"), regime), "ns_per_element");
+}
+
+json_t *results_speed_up(const json_t *precise, const json_t *fast, const char *regime) {
+    const json_t *slow = results_time(precise, regime);
+    const json_t *quick = results_time(fast, regime);
+    if (!slow || !quick)
+        return NULL;
+    double low = json_number(slow, "low") / json_number(quick, "high");
+    return json_pack("{sf sf sf sb}", "median",
+                     json_number(slow, "median") / json_number(quick, "median"), "low", low, "high",
+                     json_number(slow, "high") / json_number(quick, "low"), "measurable",
+                     low > LEAST_GAIN);
+}
+
+bool results_repeats(const json_t *rows, const json_t *row) {
+    for (size_t i = 0; json_array_get(rows, i) != row && i < json_array_size(rows); i++)
+        if (json_text(row, "same_as") &&
+            json_equal(json_object_get(json_array_get(rows, i), "code"),
+                       json_object_get(row, "code")))
+            return true;
+    return json_text(row, "same_as") && results_variant(rows, json_text(row, "same_as"));
+}
+
+bool results_bound(const json_t *row, Bound *bound, GError **error) {
+    const json_t *clauses = json_object_get(row, "bounds");
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < json_array_size(clauses); i++)
+        g_string_append_printf(text, "%s%s", i > 0 ? ";" : "",
+                               json_text(json_array_get(clauses, i), "documented"));
+    return text->len == 0 || bound_parse(text->str, bound, error);
 }

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "reference/bound.h"
 
 enum { RESULTS_FORMAT = 1, RESULTS_MAX_MIB = 1024 };
 
@@ -35,3 +36,18 @@ json_t *results_by_op(const json_t *document);
 
 /* A value of the type under test, which the document holds as a string. */
 double results_value(const json_t *string);
+
+/* Whether a row's figures are those of another among `rows`, as their code is the same. */
+bool results_repeats(const json_t *rows, const json_t *row);
+
+/* Reads a row's documented bound into one that starts out empty. */
+bool results_bound(const json_t *row, Bound *bound, GError **error);
+
+/* A row's time per element, "streaming" or "compute", or NULL. */
+const json_t *results_time(const json_t *row, const char *regime);
+
+/* A gain counts once its whole interval is above this. */
+#define LEAST_GAIN 1.02
+
+/* The ratio of two such times, with its interval, or NULL. */
+json_t *results_speed_up(const json_t *precise, const json_t *fast, const char *regime);

@@ -1,5 +1,9 @@
 #include "reports/text.h"
 
+#include "base/output.h"
+
+#include <unistd.h>
+
 enum { WIDTH = 100 };
 
 void text_wrap(GString *out, int indent, const char *pattern, ...) {
@@ -20,4 +24,24 @@ void text_wrap(GString *out, int indent, const char *pattern, ...) {
         column += 1 + length;
     }
     g_string_append_c(out, '\n');
+}
+
+static char *replace(const char *text, const char *pattern, const char *replacement) {
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    return g_regex_replace(regex, text, -1, 0, replacement, 0, NULL);
+}
+
+bool text_print(const char *text, GError **error) {
+    /* A terminal would take control characters in users' text for commands. */
+    g_autofree char *plain = replace(text, "[\\x01-\\x08\\x0b-\\x1f\\x7f]|\\xc2[\\x80-\\x9f]", " ");
+    const char *no_colour = g_getenv("NO_COLOR");
+    if (!isatty(STDOUT_FILENO) || (no_colour && *no_colour) ||
+        g_strcmp0(g_getenv("TERM"), "dumb") == 0)
+        return output_write("-", plain, error);
+    g_autofree char *red = replace(
+        plain, "^(  |  verdict:  )(FAIL|worse|unsafe|(?:lost|flushed|spurious|wrong)-\\w+)\\b",
+        "\\1\033[1;31m\\2\033[m");
+    g_autofree char *both =
+        replace(red, "^(  |  verdict:  )(better|safe)(?=[:,])", "\\1\033[1;32m\\2\033[m");
+    return output_write("-", both, error);
 }

@@ -1,9 +1,9 @@
 /* An op: a stanza made ready to measure in one format, and its variants. */
 #pragma once
 
-#include "harness/catalog/bound.h"
 #include "harness/catalog/stanza.h"
 #include "harness/catalog/variant.h"
+#include "reference/bound.h"
 #include "reference/formula.h"
 
 enum { OP_MAX_PARAMETERS = 8 };

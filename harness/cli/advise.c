@@ -24,7 +24,7 @@ bool command_advise(char **arguments, GError **error) {
         examples, error);
     g_auto(Agenda) agenda = {0};
     if (!names || (json && !output_check(json, error)) ||
-        !selection_resolve(&selection, names, &agenda, error))
+        !agenda_init(&selection, names, &agenda, error))
         return false;
     g_autoptr(json_t) document = runner_run(&agenda, NULL);
     g_autoptr(GError) lack = NULL;

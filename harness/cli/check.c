@@ -108,7 +108,7 @@ static bool measure(Check *check, GError **error) {
     selection->no_timing |=
         !selection->full_timing && !(check->update ? check->timings : has_timings(check->before));
     if ((options && !recall_apply(selection, &check->names, options, error)) ||
-        !selection_resolve(selection, check->names, &check->agenda, error) ||
+        !agenda_init(selection, check->names, &check->agenda, error) ||
         (options && !check_same_inputs(check, options, check->agenda.selection, error)))
         return false;
     check->document = runner_run(&check->agenda, NULL);
@@ -160,7 +160,7 @@ static bool conclude(Check *check, bool selects, GError **error) {
     bool tested = false;
     for (size_t i = 0; i < json_array_size(cases); i++) {
         const json_t *entry = json_array_get(cases, i);
-        recheck_examples(&check->agenda, &check->selection, entry);
+        recheck_examples(&check->agenda, entry);
         failed |= case_has(entry, LEVEL_WORSE);
         tested |= json_is_false(json_object_get(entry, "untested"));
     }

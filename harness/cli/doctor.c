@@ -45,9 +45,10 @@ bool command_doctor(char **arguments, GError **error) {
                   {"cache", cache_directory},
                   {"host", describe_host}};
     const GOptionEntry entries[] = {G_OPTION_ENTRY_NULL};
-    g_auto(GStrv) rest =
-        command_parse(arguments, NULL, "Shows what was found, and how to get what was not.", NULL,
-                      entries, error);
+    g_auto(GStrv) rest = command_parse(
+        arguments, NULL, "Shows what was found, and how to get what was not.",
+        "Examples:\n  ulpscope doctor\n  CUDA_HOME=/usr/local/cuda-12.9 ulpscope doctor\n", entries,
+        error);
     if (!rest)
         return false;
     if (rest[0])

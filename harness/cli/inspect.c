@@ -1,8 +1,8 @@
 #include "base/output.h"
 #include "base/process.h"
 #include "harness/backends/backend.h"
+#include "harness/cli/agenda.h"
 #include "harness/cli/commands.h"
-#include "harness/cli/selection.h"
 #include "harness/emulator/emulator.h"
 #include "harness/worker/measure.h"
 
@@ -149,7 +149,7 @@ bool command_inspect(char **arguments, GError **error) {
         "counts, the PTX, and the machine code if cuobjdump is on the PATH.",
         examples, error);
     g_auto(Agenda) agenda = {0};
-    if (!names || !selection_resolve(&selection, names, &agenda, error))
+    if (!names || !agenda_init(&selection, names, &agenda, error))
         return false;
     g_autoptr(GString) out = g_string_new(NULL);
     for (size_t i = 0; i < json_array_size(agenda.jobs); i++) {

@@ -42,7 +42,8 @@ bool command_list(char **arguments, GError **error) {
         {"ops", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &files, "Add the ops of this file", "FILE"},
         G_OPTION_ENTRY_NULL};
     g_auto(GStrv) rest = command_parse(
-        arguments, NULL, "Shows the ops, their groups and their formulas.", NULL, entries, error);
+        arguments, NULL, "Shows the ops, their groups and their formulas.",
+        "Examples:\n  ulpscope list\n  ulpscope list --ops mine.ini --json -\n", entries, error);
     if (!rest)
         return false;
     if (rest[0])

@@ -73,15 +73,6 @@ static bool add_shard(json_t *shards, const char *path, GError **error) {
     return true;
 }
 
-static bool read_bound(const json_t *row, Bound *bound, GError **error) {
-    const json_t *clauses = json_object_get(row, "bounds");
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t i = 0; i < json_array_size(clauses); i++)
-        g_string_append_printf(text, "%s%s", i > 0 ? ";" : "",
-                               json_text(json_array_get(clauses, i), "documented"));
-    return text->len == 0 || bound_parse(text->str, bound, error);
-}
-
 static bool add_tally(Tally *total, const Plan *plan, const json_t *shard, size_t index,
                       GError **error) {
     Tally tally;
@@ -103,7 +94,7 @@ static bool merge_tallies(json_t *row, json_t *shards, size_t index, const json_
     Bound bound = {0};
     if (!plan_init(&plan, format_find(json_text(row, "dtype"), NULL),
                    json_number(row, "arguments") == 2 ? 2 : 1, selection, error) ||
-        !read_bound(row, &bound, error))
+        !results_bound(row, &bound, error))
         return false;
     Tally total;
     tally_init(&total, &plan);

@@ -146,47 +146,38 @@ bool recall_apply(Selection *selection, GStrv *names, const json_t *options, GEr
     return catalog != NULL;
 }
 
-static void add_word(GString *command, const char *option, const char *word) {
-    if (!word)
+static void add_option(json_t *words, const char *option, const char *value) {
+    if (!value)
         return;
-    g_autofree char *quoted = g_regex_match_simple("^[\\w.,:+/=-]+\\z", word, G_REGEX_RAW, 0)
-                                  ? g_strdup(word)
-                                  : g_shell_quote(word);
-    g_string_append_printf(command, "%s%s %s", option ? " --" : "", option ? option : "", quoted);
+    json_array_append_new(words, json_sprintf("--%s", option));
+    json_array_append_new(words, json_from_bytes(value));
 }
 
-char *recall_command(const Selection *selection, const json_t *stanza, const json_t *row,
-                     const json_t *example) {
-    GString *command = g_string_new("ulpscope run");
+json_t *recall_words(const Selection *selection, const json_t *stanza) {
+    json_t *words = json_array();
     bool is_own = json_flag(stanza, "own");
-    const char *name = json_text(row, "op");
+    const char *name = json_text(stanza, "name");
     if (!is_own && *name != '-')
-        add_word(command, NULL, name);
+        json_array_append_new(words, json_string(name));
     for (char **file = selection->files; file && *file; file++)
-        add_word(command, "ops", *file);
+        add_option(words, "ops", *file);
     g_autoptr(json_t) keys = own_op_keys(&selection->own, NULL);
     const char *key;
     json_t *value;
     json_object_foreach(keys, key, value) {
         if (is_own || own_op_is_for_all(key))
-            add_word(command, key, json_string_value(value));
+            add_option(words, key, json_string_value(value));
     }
     for (char **parameter = selection->parameters; parameter && *parameter; parameter++) {
         g_auto(GStrv) parts = g_regex_split_simple("(\\w+)\\s*=", *parameter, 0, 0);
-        if (parts[0] && parts[1] &&
-            (!stanza || stanza_mentions(json_text(stanza, "param"), parts[1])))
-            add_word(command, "param", *parameter);
+        if (parts[0] && parts[1] && stanza_mentions(json_text(stanza, "param"), parts[1]))
+            add_option(words, "param", *parameter);
     }
-    g_autofree char *input = json_join(json_object_get(example, "input"), ",");
-    add_word(command, "arch", selection->arch);
-    add_word(command, "backend", selection->backend);
-    add_word(command, "profile", selection->profile);
-    add_word(command, "device", selection->device);
-    add_word(command, "dtype", json_text(row, "dtype"));
-    add_word(command, "variant", json_text(row, "variant"));
-    add_word(command, "at", input);
-    g_string_append(command, " --no-timing");
+    add_option(words, "arch", selection->arch);
+    add_option(words, "backend", selection->backend);
+    add_option(words, "profile", selection->profile);
+    add_option(words, "device", selection->device);
     if (!is_own && *name == '-')
-        add_word(command, "", name);
-    return g_string_free(command, FALSE);
+        add_option(words, "", name);
+    return words;
 }

@@ -1,4 +1,4 @@
-/* The options that a baseline remembers, and the command that repeats one result. */
+/* The options that a baseline remembers, and those that repeat one op. */
 #pragma once
 
 #include "harness/cli/selection.h"
@@ -13,6 +13,5 @@ json_t *recall_infer(const json_t *document);
  * ones that the catalog still has. */
 bool recall_apply(Selection *selection, GStrv *names, const json_t *options, GError **error);
 
-/* A command for a shell that runs a row at the input of an example. `stanza` may be null. */
-char *recall_command(const Selection *selection, const json_t *stanza, const json_t *row,
-                     const json_t *example);
+/* The arguments that make `run` measure just this stanza again, in the same way. */
+json_t *recall_words(const Selection *selection, const json_t *stanza);

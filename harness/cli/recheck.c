@@ -1,7 +1,7 @@
 #include "harness/cli/recheck.h"
 
-#include "harness/cli/recall.h"
 #include "harness/cli/runner.h"
+#include "reports/figures.h"
 
 /* Measures a row on other inputs, which it takes over. Gives the new row, or NULL. */
 static json_t *remeasure(const Agenda *agenda, const json_t *row, json_t *inputs, bool timing) {
@@ -69,8 +69,7 @@ static void improve_example(const Agenda *agenda, const json_t *entry, json_t *f
     }
 }
 
-void recheck_examples(const Agenda *agenda, const Selection *selection, const json_t *entry) {
-    const json_t *stanza = json_object_get(agenda_job(agenda, entry), "stanza");
+void recheck_examples(const Agenda *agenda, const json_t *entry) {
     const json_t *findings = json_object_get(entry, "findings");
     for (size_t i = 0; i < json_array_size(findings); i++) {
         json_t *finding = json_array_get(findings, i);
@@ -78,7 +77,7 @@ void recheck_examples(const Agenda *agenda, const Selection *selection, const js
             continue;
         improve_example(agenda, entry, finding);
         g_autofree char *command =
-            recall_command(selection, stanza, entry, json_member(finding, "example"));
+            figure_command(agenda->reruns, entry, json_member(finding, "example"));
         json_object_set_new(finding, "command", json_string(command));
     }
 }

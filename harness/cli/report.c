@@ -1,6 +1,6 @@
+#include "reports/report.h"
 #include "base/output.h"
 #include "harness/cli/commands.h"
-#include "reports/html.h"
 #include "reports/plots.h"
 #include "reports/results.h"
 
@@ -11,18 +11,18 @@ bool command_report(char **arguments, GError **error) {
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &directory, "The folder to write into", "DIR"},
         G_OPTION_ENTRY_NULL};
-    g_auto(GStrv) paths = command_parse(
-        arguments, "RESULTS.json... -o DIR", "Writes DIR/index.html, and its plots in DIR/plots.",
-        "Example:\n  ulpscope run core --json core.json\n  ulpscope report core.json -o report\n",
-        entries, error);
+    g_auto(GStrv) paths =
+        command_parse(arguments, "RESULTS.json... -o DIR",
+                      "Writes DIR/index.html with its plots, the same in Markdown, and "
+                      "results.csv.\nSeveral files are also compared with the first.",
+                      "Examples:\n  ulpscope advise core --json core.json\n  ulpscope report "
+                      "core.json -o report\n  ulpscope report old.json new.json -o changes\n",
+                      entries, error);
     if (!paths)
         return false;
     if (!paths[0] || !directory)
         return fail(error,
                     "report needs results and a folder: ulpscope report RESULTS.json -o DIR");
-    g_autofree char *gnuplot = plots_find_gnuplot(error);
-    if (!gnuplot)
-        return false;
 
     g_autoptr(json_t) documents = json_object();
     for (char **path = paths; *path; path++) {
@@ -37,7 +37,13 @@ bool command_report(char **arguments, GError **error) {
     if (g_mkdir_with_parents(directory, 0777) != 0)
         return fail(error, "cannot create %s: %s", directory, g_strerror(errno));
     g_autofree char *index = g_build_filename(directory, "index.html", NULL);
+    g_autoptr(GError) lack = NULL;
+    g_free(plots_find_gnuplot(&lack));
     g_autofree char *message = g_strdup_printf("The report is %s\n", index);
-    return output_check(index, error) && html_write(documents, directory, error) &&
-           output_write("-", message, error);
+    if (!output_check(index, error) ||
+        !report_write(documents, directory, lack ? lack->message : NULL, error))
+        return false;
+    if (lack)
+        fprintf(stderr, "ulpscope: the report has no plots: %s\n", lack->message);
+    return output_write("-", message, error);
 }

@@ -31,7 +31,7 @@ bool command_run(char **arguments, GError **error) {
     g_auto(Agenda) agenda = {0};
     g_auto(Journal) journal = {0};
     if (!names || (json && !output_check(json, error)) ||
-        !selection_resolve(&selection, names, &agenda, error) ||
+        !agenda_init(&selection, names, &agenda, error) ||
         !journal_open(&journal, json, resume, agenda.environment, agenda.jobs, error))
         return false;
     g_autoptr(json_t) document = runner_run(&agenda, &journal);

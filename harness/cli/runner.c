@@ -1,9 +1,9 @@
 #include "harness/cli/runner.h"
 
-#include "base/output.h"
 #include "harness/cli/progress.h"
 #include "harness/worker/worker.h"
 #include "reports/results.h"
+#include "reports/text.h"
 
 static void run_job(const json_t *job, const Watch *watch, json_t *document, Journal *journal) {
     g_autoptr(json_t) part = json_pack("{s[] s[] s[]}", "results", "skipped", "failures");
@@ -23,6 +23,7 @@ static void run_job(const json_t *job, const Watch *watch, json_t *document, Jou
 
 json_t *runner_run(const Agenda *agenda, Journal *journal) {
     json_t *document = results_new(agenda->environment, agenda->selection);
+    json_object_set(document, "reruns", agenda->reruns);
     json_object_set(document, "shard", agenda->shard);
     Progress progress = progress_new(json_array_size(agenda->jobs));
     Watch watch = {agenda->timeout, progress_show, &progress};
@@ -70,6 +71,6 @@ bool runner_deliver(const json_t *document, const char *path, const char *text, 
     bool saved = !path || results_write(document, path, error);
     if (saved && journal && json_array_size(json_object_get(document, "failures")) == 0)
         journal_remove(journal);
-    bool shown = g_strcmp0(path, "-") == 0 || output_write("-", text, saved ? error : NULL);
+    bool shown = g_strcmp0(path, "-") == 0 || text_print(text, saved ? error : NULL);
     return saved && shown;
 }

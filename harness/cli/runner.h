@@ -1,8 +1,8 @@
 /* Carries out an agenda's jobs, one worker after another. */
 #pragma once
 
+#include "harness/cli/agenda.h"
 #include "harness/cli/journal.h"
-#include "harness/cli/selection.h"
 
 /* Gives the results document. `journal` may be null. */
 json_t *runner_run(const Agenda *agenda, Journal *journal);

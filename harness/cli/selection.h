@@ -1,4 +1,4 @@
-/* The options that say what to measure and where, checked and turned into jobs for workers. */
+/* The options that say what to measure and where. */
 #pragma once
 
 #include "harness/cli/own_op.h"
@@ -22,22 +22,14 @@ GStrv selection_parse(Selection *selection, char **arguments, const GOptionEntry
 
 /* The "selection" of a results document. */
 json_t *selection_inputs(const Selection *selection, GError **error);
+
+/* The parameters that were set, by name or else by declaration, which may start with `int`. */
+json_t *selection_parameters(const Selection *selection, bool as_names, GError **error);
+
+/* Reads an option's text, or leaves the default in `value` if there is none. */
+bool selection_whole(const char *option, const char *text, json_int_t lowest, json_int_t highest,
+                     json_int_t *value, GError **error);
+
 void selection_clear(Selection *selection);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Selection, selection_clear)
-
-typedef struct {
-    json_t *selection, *environment, *shard; /* for the results document */
-    json_t *jobs;                            /* as measure.h describes them */
-    unsigned timeout;
-} Agenda;
-
-/* Finds every mistake that can be found without compiling. `names` are ops and groups. */
-bool selection_resolve(const Selection *selection, char *const *names, Agenda *agenda,
-                       GError **error);
-void agenda_clear(Agenda *agenda);
-
-/* The job that a row comes from, or NULL. */
-json_t *agenda_job(const Agenda *agenda, const json_t *row);
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Agenda, agenda_clear)

@@ -82,30 +82,11 @@ static json_t *blame_of(const json_t *rows) {
     return blame;
 }
 
-static const json_t *time_of(const json_t *row, const char *regime) {
-    return json_member(json_member(json_member(row, "timing"), regime), "ns_per_element");
-}
-
-/* A gain counts once its whole interval is above this. */
-static const double least_gain = 1.02;
-
-static json_t *speed_up(const json_t *precise, const json_t *fast, const char *regime) {
-    const json_t *slow = time_of(precise, regime);
-    const json_t *quick = time_of(fast, regime);
-    if (!slow || !quick)
-        return json_null();
-    double low = json_number(slow, "low") / json_number(quick, "high");
-    return json_pack("{sf sf sf sb}", "median",
-                     json_number(slow, "median") / json_number(quick, "median"), "low", low, "high",
-                     json_number(slow, "high") / json_number(quick, "low"), "measurable",
-                     low > least_gain);
-}
-
 /* In nanoseconds, or else in instructions, or 0 if neither is known. A correctly rounded division
  * or root is one instruction of PTX, but about eight of machine code. */
 static double cost_of(const json_t *row, const char *end) {
-    const json_t *time =
-        time_of(row, "compute") ? time_of(row, "compute") : time_of(row, "streaming");
+    const json_t *time = results_time(row, "compute") ? results_time(row, "compute")
+                                                      : results_time(row, "streaming");
     const json_t *counts = json_member(row, "instructions");
     return time ? json_number(time, end)
                 : json_number(counts, "total") + 7 * json_number(counts, "divide");
@@ -129,7 +110,7 @@ static const char *cheapest(const json_t *groups, Verdict worst, bool by_flags) 
             low += cost_of(row, "low");
             high += cost_of(row, "high");
         }
-        if (good && high * least_gain < to_beat) {
+        if (good && high * LEAST_GAIN < to_beat) {
             best = variant;
             to_beat = low;
         }
@@ -158,7 +139,7 @@ static json_t *advise(json_t *rows) {
     const json_t *fast = results_variant(rows, "fast-math");
     g_autoptr(json_t) alone = json_pack("[O]", rows);
     // clang-format off
-    return json_pack("{sO sO ss sO so sO sO sO ss sb s{so so} so so}",
+    return json_pack("{sO sO ss sO so sO sO sO ss sb s{so? so?} so so}",
         "op", json_object_get(fast, "op"), "dtype", json_object_get(fast, "dtype"),
         "verdict", verdict_names[verdict_of(rows, fast, CHOSEN)],
         "safe_ranges", json_object_get(tolerance_of(fast, CHOSEN), "within"), "blame", blame_of(rows),
@@ -166,7 +147,7 @@ static json_t *advise(json_t *rows) {
         "evidence", json_object_get(json_member(precise, "estimated_because") ? precise : fast, "evidence"),
         "exhaustive", json_object_get(fast, "exhaustive"),
         "torch_verdict", verdict_names[verdict_of(rows, fast, TORCH)], "precise_is_wrong", is_badly_wrong(precise),
-        "speed_up", "streaming", speed_up(precise, fast, "streaming"), "compute", speed_up(precise, fast, "compute"),
+        "speed_up", "streaming", results_speed_up(precise, fast, "streaming"), "compute", results_speed_up(precise, fast, "compute"),
         "cheapest", choice_json(rows, cheapest(alone, SAFE, false)),
         "cheapest_in_range", choice_json(rows, cheapest(alone, SAFE_IN_RANGE, false)));
     // clang-format on

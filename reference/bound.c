@@ -1,4 +1,4 @@
-#include "harness/catalog/bound.h"
+#include "reference/bound.h"
 
 #include <math.h>
 
