@@ -1,11 +1,13 @@
 # make            build/ulpscope
-# make report     measure the core group and write build/report/index.html
+# make install    into PREFIX (default /usr/local), under DESTDIR; make uninstall undoes it
+# make report     advise on the core group, and write build/report/index.html
 # make test       all tests that need no GPU; SANITIZE=1 runs them under ASan and UBSan
 # make check      hold the core group to tests/baseline.json; UPDATE=1 rewrites that
 # make gpu-test   the tests that need a GPU
+# make page-test  open reports in headless Chromium
 # make bench      time ulpscope beside plain checkers; SHARE=16 sweeps a sixteenth
 # make dist       a relocatable tarball for a GPU node without a network
-# make lint       clang-format, clang-tidy, ruff, mypy and shellcheck
+# make lint       clang-format, clang-tidy, ruff, mypy, shellcheck, and the direction of includes
 #
 # Each target first installs what it lacks (scripts/setup).
 
@@ -16,11 +18,14 @@ CFLAGS ?= -O2 -g
 MAKEFLAGS += --no-builtin-rules -j$(shell nproc)
 
 # Packages beyond the build's own, by goal.
-NEEDS := $(if $(filter report test,$(MAKECMDGOALS)),plots) $(if $(filter test,$(MAKECMDGOALS)),oracle assembler) \
+NEEDS := $(if $(filter report test page-test,$(MAKECMDGOALS)),plots) $(if $(filter page-test,$(MAKECMDGOALS)),browser) \
+         $(if $(filter test,$(MAKECMDGOALS)),oracle assembler) \
          $(if $(filter test gpu-test dist lint,$(MAKECMDGOALS)),tests) \
          $(filter lint,$(MAKECMDGOALS))
 
-ifneq ($(MAKECMDGOALS),clean)
+export PREFIX DESTDIR
+
+ifneq ($(filter-out clean uninstall,$(or $(MAKECMDGOALS),all)),)
 CUDA_ROOT := $(shell CUDA_HOME='$(CUDA_HOME)' scripts/setup $(NEEDS))
 ifneq ($(.SHELLSTATUS),0)
 $(error set-up failed; see the message above)
@@ -42,7 +47,7 @@ SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -I. $(PACKAGE_FLAGS) \
 COMPILE = $(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(ARITHMETIC) $(SANITIZERS) \
           -fopenmp -fPIC -fvisibility=hidden -fno-strict-aliasing -MMD -MP
 # An old-style RPATH also covers the libraries' own dependencies, which `make dist` relies on.
-LINK = $(CC) $(SANITIZERS) -fopenmp $(LDFLAGS) -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../lib'
+LINK = $(CC) $(SANITIZERS) -fopenmp $(LDFLAGS) -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../lib/ulpscope'
 
 ISAS := baseline $(if $(findstring x86_64,$(shell $(CC) -dumpmachine)),avx2 avx512)
 # GCC vectorizes table look-ups only when tuned for a processor that has gathers.
@@ -64,11 +69,18 @@ TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 STAND_IN := $(BUILD)/tests/stand_in/libcuda.so.1
 GPU_TEST := $(BUILD)/tests/gpu_test
 
-.PHONY: all report test check gpu-test bench dist lint clean
+.PHONY: all install uninstall report test page-test check gpu-test bench dist lint clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/ulpscope
+
+install: $(BUILD)/ulpscope
+	@stage=$$(mktemp -d) && trap 'rm -rf "$$stage"' EXIT && \
+	    scripts/stage "$$stage" $< && scripts/install "$$stage" '$(CUDA_ROOT)'
+
+uninstall:
+	@scripts/install --undo
 
 report: $(BUILD)/ulpscope
 	$< advise core --variant cpu --json $(BUILD)/results.json
@@ -76,6 +88,9 @@ report: $(BUILD)/ulpscope
 
 test: $(BUILD)/ulpscope $(TESTS) $(STAND_IN) $(GPU_TEST)
 	@scripts/run-tests $(BUILD) $(wildcard tests/test_*.py) $(TESTS)
+
+page-test: $(BUILD)/ulpscope
+	@tests/browser/run $<
 
 check: $(BUILD)/ulpscope
 	$< check --baseline tests/baseline.json --backend emulator $(if $(UPDATE),--update)
@@ -96,7 +111,8 @@ lint: $(LINTED:%=tidy/%)
 	$(RUFF) check tests scripts
 	$(RUFF) format --check tests scripts
 	mypy --strict --cache-dir $(BUILD)/mypy scripts
-	shellcheck $(filter-out %.py %/bench,$(wildcard scripts/*)) examples/*.sh .ci/run
+	shellcheck $(filter-out %.py %.mk %/bench,$(wildcard scripts/*)) examples/*.sh tests/browser/run .ci/run
+	scripts/check-includes
 
 tidy/%: %
 	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) -DISA=baseline -fno-caret-diagnostics

@@ -88,8 +88,10 @@ static void swap(Interval *a, Interval *b) {
 static void compute(JetSpace *space, int side, Interval *result, Operation operation,
                     const Interval *a, const Interval *b) {
     Interval *temporaries = space->temporaries[side];
-    interval_evaluate(&temporaries[SUM], &(Node){.operation = operation, .arity = operation < OPERATION_NEGATE ? 2 : 1},
-                      (const Interval *[]){a, b}, &temporaries[SCRATCH]);
+    interval_evaluate(
+        &temporaries[SUM],
+        &(Node){.operation = operation, .arity = operation < OPERATION_NEGATE ? 2 : 1},
+        (const Interval *[]){a, b}, &temporaries[SCRATCH]);
     swap(result, &temporaries[SUM]);
 }
 

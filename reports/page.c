@@ -126,7 +126,7 @@ void page_table(Page *page, const char *const *headings) {
     add(page, "<div class=scroll><table><thead><tr>", "");
     for (const char *const *heading = headings; *heading; heading++) {
         add(page, **heading == '#' ? "<th class=n>" : "<th>", "| ");
-        add_text(page, *heading + (**heading == '#'));
+        add_text(page, *heading + (**heading == '#' || **heading == '~'));
         add(page, "", " ");
     }
     add(page, "<tbody>", "|\n");
@@ -141,7 +141,11 @@ void page_row(Page *page, bool ruled) {
 }
 
 void page_cell(Page *page) {
-    add(page, *page->headings[page->column] == '#' ? "<td class=n>" : "<td>",
+    char mark = *page->headings[page->column];
+    add(page,
+        mark == '#'   ? "<td class=n>"
+        : mark == '~' ? "<td class=w>"
+                      : "<td>",
         page->column > 0 ? " | " : "| ");
     page->column++;
 }

@@ -32,7 +32,7 @@ void page_fold(Page *page, const char *title);
 void page_unfold(Page *page);
 
 /* The headings end with NULL, and must last as long as the table. One that starts with # is of a
- * column of numbers. Spans follow each cell. */
+ * column of numbers, and one with ~ of text that may wrap. Spans follow each cell. */
 void page_table(Page *page, const char *const *headings);
 void page_row(Page *page, bool ruled);
 void page_cell(Page *page);

@@ -76,7 +76,7 @@ static void add_input_tics(Plots *plots, const Axes *axes, char axis) {
 /* Shading, and above it a strip for each variant. */
 static void add_fault_strip(Plots *plots, const Axes *axes, const json_t *row, size_t index) {
     const json_t *faults = json_object_get(row, "faults");
-    double least = (axes->high - axes->low) / 300;
+    double least = (axes->high - axes->low) / 150;
     for (size_t i = 0; i < json_array_size(faults); i++) {
         const json_t *ranges = json_object_get(json_array_get(faults, i), "ranges");
         for (size_t j = 0; j < json_array_size(ranges); j++) {
@@ -153,7 +153,7 @@ const char *plots_error_by_input(Plots *plots, const json_t *rows) {
     Axes axes = measure_axes(rows);
     if (count == 0 || !(axes.low < axes.high))
         return NULL;
-    const char *file = plots_begin(plots, 680, 380);
+    const char *file = plots_begin(plots, 680, 420);
     double top = CLAMP(2 * axes.largest_error, 5, highest_error);
     PLOTS_ADD(plots, "set xrange [%.0f.:%.0f.]\nset logscale y\nset yrange [%g:%g]\n", axes.low,
               axes.high, lowest_error / 1.5, top * pow(top / lowest_error, 0.16));
@@ -201,14 +201,14 @@ static void add_cells(Plots *plots, const Axes *axes, const json_t *map, const c
 }
 
 const char *plots_map(Plots *plots, const json_t *rows, size_t index) {
-    /* From the viridis scale, which colour-blind readers can order. */
-    static const char *const levels[][3] = {{"012", "\u22640.5 ULP", "#fde725"},
-                                            {"34", "\u22641", "#7ad151"},
-                                            {"56", "\u22642", "#22a884"},
-                                            {"78", "\u226416", "#2a788e"},
-                                            {"9ab", "\u226465536", "#414487"},
-                                            {"c", "more", "#6a1b7a"},
-                                            {"!", "fault", "#e8431f"}};
+    /* Darker is worse, so that no reader has to tell hues apart. */
+    static const char *const levels[][3] = {{"012", "\u22640.5 ULP", "#deebf7"},
+                                            {"34", "\u22641", "#a6cee3"},
+                                            {"56", "\u22642", "#6baed6"},
+                                            {"78", "\u226416", "#2b7bba"},
+                                            {"9ab", "\u226465536", "#084594"},
+                                            {"c", "more", "#6a3d9a"},
+                                            {"!", "fault", "#e66100"}};
     const json_t *row = json_array_get(rows, index);
     const json_t *map = json_member(row, "map");
     const json_t *edges = json_object_get(map, "edges");
@@ -218,13 +218,13 @@ const char *plots_map(Plots *plots, const json_t *rows, size_t index) {
     axes.origin = format_ordinal(axes.format, results_value(json_array_get(edges, 0)));
     axes.high =
         fmax(place(&axes, results_value(json_array_get(edges, json_array_size(edges) - 1))), 0) + 1;
-    const char *file = plots_begin(plots, 680, 440);
+    const char *file = plots_begin(plots, 680, 480);
     g_autofree char *title =
         g_strdup_printf("%s (%s)", json_text(row, "variant"), json_text(row, "evidence"));
     PLOTS_ADD(
         plots,
         "set xrange [0:%.0f.]\nset yrange [0:%.0f.]\nset xlabel 'input x'\nset ylabel 'input y'\n"
-        "set key outside right top vertical\nset style fill solid border\nset title ",
+        "set key above horizontal width -4\nset style fill solid border\nset title ",
         axes.high, axes.high);
     plots_quote(plots, title);
     PLOTS_ADD(plots, "\n");
@@ -245,14 +245,14 @@ const char *plots_histogram(Plots *plots, const json_t *rows) {
     const json_t *bins = json_object_get(json_array_get(chosen, 0), "histogram");
     if (json_array_size(bins) < 2)
         return NULL;
-    const char *file = plots_begin(plots, 680, 380);
+    const char *file = plots_begin(plots, 680, 420);
     PLOTS_ADD(plots,
               "set logscale y\nset yrange [0.5:%g]\nset format y '%%.0e'\nset xrange [-0.6:%g]\n",
               2 * fmax(json_number(json_array_get(chosen, 0), "inputs"), 5),
               (double)json_array_size(bins) - 0.4);
     PLOTS_ADD(plots,
               "set xlabel 'error (ULP), above the bin before'\nset ylabel 'inputs'\nunset mytics\n"
-              "set grid ytics " PLOTS_GRID "\nset xtics font ',11' scale 0 ('\u22480' 0");
+              "set grid ytics " PLOTS_GRID "\nset xtics font ',10' scale 0 ('\u22480' 0");
     for (size_t bin = 1; bin < json_array_size(bins); bin++) {
         const json_t *edge = json_member(json_array_get(bins, bin), "up_to");
         if (json_number_value(edge) > 1000)

@@ -91,6 +91,25 @@ static const char *label_of(CostPlot kind, bool on_host) {
     return labels[kind];
 }
 
+/* These are labels and not tics, whose text gnuplot takes for a format, and cuts at 49 bytes even
+ * inside a character. */
+static void add_op_names(Plots *plots, const json_t *groups) {
+    enum { LONGEST_NAME = 44 };
+    long widest = 0;
+    for (size_t i = 0; i < json_array_size(groups); i++) {
+        const json_t *row = json_array_get(json_array_get(groups, i), 0);
+        const char *op = json_text(row, "op");
+        g_autofree char *start = g_utf8_substring(op, 0, MIN(g_utf8_strlen(op, -1), LONGEST_NAME));
+        g_autofree char *name = g_strdup_printf("%s%s %s", start, op[strlen(start)] ? "\u2026" : "",
+                                                json_text(row, "dtype"));
+        widest = MAX(widest, g_utf8_strlen(name, -1));
+        PLOTS_ADD(plots, "set label ");
+        plots_quote(plots, name);
+        PLOTS_ADD(plots, " at graph 0, first %zu right offset -1,0 tc " PLOTS_INK "\n", i);
+    }
+    PLOTS_ADD(plots, "unset ytics\nset lmargin %ld\n", 3 + widest * 4 / 5);
+}
+
 const char *plots_cost(Plots *plots, const json_t *groups, CostPlot kind, bool on_host) {
     double longest = 0;
     g_autoptr(json_t) series = collect_bars(groups, kind, on_host, &longest);
@@ -101,20 +120,10 @@ const char *plots_cost(Plots *plots, const json_t *groups, CostPlot kind, bool o
     const char *file = plots_begin(plots, 680, 130 + (int)ops * (ops == 1 ? 30 * (int)count : 30));
     PLOTS_ADD(plots,
               "set xlabel '%s'\nset xrange [0:%g]\nset yrange [%g:-0.6]\n"
-              "set grid xtics " PLOTS_GRID "\nset ytics scale 0 format '' (",
+              "set grid xtics " PLOTS_GRID "\n",
               label_of(kind, on_host), longest > 0 ? 1.05 * longest : 1, (double)ops - 0.4);
-    for (size_t i = 0; i < ops; i++) {
-        /* A tic's label is a format, in which a percent sign must be doubled. */
-        g_autoptr(GString) name =
-            g_string_new(json_text(json_array_get(json_array_get(groups, i), 0), "op"));
-        g_string_replace(name, "%", "%%", 0);
-        g_string_append_printf(name, " %s",
-                               json_text(json_array_get(json_array_get(groups, i), 0), "dtype"));
-        PLOTS_ADD(plots, "%s", i > 0 ? ", " : "");
-        plots_quote(plots, name->str);
-        PLOTS_ADD(plots, " %zu", i);
-    }
-    PLOTS_ADD(plots, ")\nplot ");
+    add_op_names(plots, groups);
+    PLOTS_ADD(plots, "plot ");
     const char *variant;
     json_t *points;
     json_object_foreach(series, variant, points) {
@@ -199,12 +208,12 @@ const char *plots_trade(Plots *plots, const json_t *rows) {
         g_autoptr(json_t) chosen = priced(rows, costs[i].kind, costs[i].on_host, &cost, &error);
         if (json_array_size(chosen) == 0)
             continue;
-        const char *file = plots_begin(plots, 680, 320);
+        const char *file = plots_begin(plots, 680, 360);
         PLOTS_ADD(plots,
                   "set xlabel '%s'\nset ylabel 'normal ULP'\nset xrange [0:%g]\nset logscale "
                   "y\nset yrange [%g:%g]\n"
                   "set grid " PLOTS_GRID
-                  "\nunset clip points\nset ytics ('\u22640.1' 0.1, '1' 1, '10' 10, '100' 100, "
+                  "\nset key maxcols 2\nset ytics ('\u22640.1' 0.1, '1' 1, '10' 10, '100' 100, "
                   "'1e4' 1e4, '1e6' 1e6, '\u22651e8' 1e8)\n",
                   label_of(costs[i].kind, costs[i].on_host), cost > 0 ? 1.1 * cost : 1, lowest / 2,
                   3 * fmin(error, highest));

@@ -62,21 +62,24 @@ static void add_sentence(Page *page, const size_t counts[VERDICTS], bool whole) 
     }
     bool open = worst == TOO_CLOSE || worst == UNKNOWN || (worst <= IN_RANGE && !whole);
     page_paragraph(page, "answer");
-    page_span(page, open ? SPAN_DOUBTFUL : verdicts[worst].style, "%s",
+    page_span(page, open ? SPAN_DOUBTFUL : verdicts[worst].style, "%s:",
               open                ? "Not known"
               : worst == SAFE     ? "Yes"
               : worst == IN_RANGE ? "Only with care"
                                   : "No");
-    const char *joint = ": --use_fast_math is";
+    const char *joint = " --use_fast_math is";
     for (int verdict = (int)worst; verdict >= 0; verdict--) {
         if (counts[verdict] == 0)
             continue;
         page_text(page, "%s %s for %zu", joint, verdicts[verdict].phrase, counts[verdict]);
         if (verdict == (int)worst)
             page_text(page, " of %zu op%s", total, total == 1 ? "" : "s");
-        joint = ",";
+        size_t next = 0;
+        for (int later = 0; later < verdict; later++)
+            next += counts[later] > 0;
+        joint = next > 1 ? "," : ", and";
     }
-    page_text(page, "%s.", whole ? "" : ", and some variants could not be measured");
+    page_text(page, "%s.", whole ? "" : "; some variants could not be measured");
 }
 
 static void add_gain(Page *page, const json_t *precise, const json_t *fast) {
@@ -85,6 +88,11 @@ static void add_gain(Page *page, const json_t *precise, const json_t *fast) {
                   json_number(json_member(precise, "instructions"), "total"),
                   json_number(json_member(fast, "instructions"), "total"));
         page_span(page, SPAN_NOTE, "instructions, not timed");
+        if (json_number(json_member(precise, "instructions"), "divide") >
+            json_number(json_member(fast, "instructions"), "divide")) {
+            page_break(page);
+            page_span(page, SPAN_NOTE, "saves a slow division or root");
+        }
         return;
     }
     g_autoptr(json_t) streaming = results_speed_up(precise, fast, "streaming");
@@ -126,7 +134,7 @@ static void add_line(Page *page, const json_t *document, const json_t *rows, Ver
 
 void section_answer(Page *page, const json_t *document, Links links) {
     static const char *const headings[] = {
-        "Op",       "Verdict", "#Precise ULP", "#Fast ULP", "Faults under fast math", "Speed-up",
+        "Op",       "Verdict", "#Precise ULP", "#Fast ULP", "~Faults under fast math", "Speed-up",
         "Evidence", NULL};
     g_autoptr(json_t) groups = results_by_op(document);
     size_t counts[VERDICTS + 1] = {0};

@@ -9,9 +9,9 @@ static void add_heading(Page *page, const char *text) {
 }
 
 static void add_accuracy(Page *page, const json_t *rows) {
-    static const char *const headings[] = {"Variant",     "Evidence",         "#Max ULP",
-                                           "#Normal ULP", "#Max steps",       "#Max absolute",
-                                           "#Mean ULP",   "Documented bound", NULL};
+    static const char *const headings[] = {"Variant",     "Evidence",          "#Max ULP",
+                                           "#Normal ULP", "#Max steps",        "#Max absolute",
+                                           "#Mean ULP",   "~Documented bound", NULL};
     page_table(page, headings);
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
@@ -54,7 +54,7 @@ static void add_plots(Page *page, Plots *plots, json_t *rows) {
 
 static void add_faults(Page *page, const json_t *rows) {
     static const char *const headings[] = {"Variant", "Evidence", "Kind", "Count",
-                                           "Ranges",  "Example",  NULL};
+                                           "~Ranges", "~Example", NULL};
     bool any = false;
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
@@ -176,8 +176,8 @@ static void add_cost(Page *page, const json_t *row) {
 }
 
 static void add_sources(Page *page, const json_t *rows) {
-    static const char *const headings[] = {"Variant",     "Evidence",         "Source and flags",
-                                           "#Normal ULP", "Cost per element", NULL};
+    static const char *const headings[] = {"Variant",     "Evidence",          "~Source and flags",
+                                           "#Normal ULP", "~Cost per element", NULL};
     add_heading(page, "Code and cost");
     page_table(page, headings);
     for (size_t i = 0; i < json_array_size(rows); i++) {

@@ -2,21 +2,21 @@
 #include "reports/results.h"
 #include "reports/sections.h"
 
-static void add_notes(Page *page, const json_t *row) {
+static void add_notes(Page *page, const json_t *rows, const json_t *row) {
     const json_t *bounds = json_object_get(row, "bounds");
     bool exceeds = false;
     for (size_t i = 0; i < json_array_size(bounds); i++)
         exceeds |= !json_flag(json_array_get(bounds, i), "holds");
     if (exceeds)
         page_span(page, SPAN_BAD, "over documented bound");
-    if (json_text(row, "same_as"))
+    if (json_text(row, "same_as") && results_variant(rows, json_text(row, "same_as")))
         page_span(page, SPAN_NOTE, " same code as %s", json_text(row, "same_as"));
 }
 
 static void add_summary(Page *page, const json_t *groups, Links links) {
     static const char *const headings[] = {"Op",          "Variant",     "Evidence",   "#Max ULP",
                                            "#Normal ULP", "#Misrounded", "#Streaming", "#Compute",
-                                           "Faults",      NULL};
+                                           "~Faults",     NULL};
     page_table(page, headings);
     for (size_t i = 0; i < json_array_size(groups); i++) {
         const json_t *rows = json_array_get(groups, i);
@@ -34,7 +34,7 @@ static void add_summary(Page *page, const json_t *groups, Links links) {
             page_value(page, "%s", figure_streaming(row).text);
             page_value(page, "%s", figure_compute(row).text);
             cell_faults(page, row);
-            add_notes(page, row);
+            add_notes(page, rows, row);
         }
     }
 }
@@ -84,7 +84,7 @@ static void add_absences(Page *page, const json_t *entries, const char *what, co
 }
 
 void section_overview(Page *page, Plots *plots, const json_t *document, Links links) {
-    static const char *const headings[] = {"Setting", "Value", NULL};
+    static const char *const headings[] = {"Setting", "~Value", NULL};
     const json_t *shard = json_member(document, "shard");
     if (shard) {
         page_paragraph(page, "");
@@ -108,7 +108,7 @@ void section_overview(Page *page, Plots *plots, const json_t *document, Links li
 }
 
 void section_legend(Page *page) {
-    static const char *const headings[] = {"Term", "Meaning", NULL};
+    static const char *const headings[] = {"Term", "~Meaning", NULL};
     static const char *const terms[][2] = {
         {"Evidence", "gpu and cpu were measured. emulated ran the compiler's PTX on the CPU, and "
                      "has a GPU's bits by construction or by calibration. estimated did too, but "

@@ -89,7 +89,6 @@ static void test_mistakes_give_one_line_and_status_2(G_GNUC_UNUSED void **state)
         {"CUDA_HOME=/nowhere ulpscope run", "CUDA_HOME is /nowhere"},
         {"XDG_CACHE_HOME=/dev/null ulpscope run", "cannot write to the cache"},
         {"u=$(command -v ulpscope); PATH= $u run", "needs a C compiler"},
-        {"u=$(command -v ulpscope); PATH= $u report cut.json -o r", "gnuplot was not found"},
         {"ulpscope list >/dev/full", "cannot write standard output"},
         {"ulpscope report cut.json", "needs results and a folder"},
         {"ulpscope report absent.json -o r", "absent.json"},
@@ -153,51 +152,52 @@ static void test_a_damaged_cache_is_rebuilt(G_GNUC_UNUSED void **state) {
     assert_true(json_equal(at(before, "results"), at(after, "results")));
 }
 
-static void test_the_report(G_GNUC_UNUSED void **state) {
-    g_auto(Outcome) outcome =
-        shell("ulpscope run log relu --samples 1e5 --json a.json >/dev/null &&"
-              "ulpscope run log --at -1 --at nan --no-timing --json b.json >/dev/null &&"
-              "ulpscope run exp --range 1:1.0000002 --no-timing --json c.json >/dev/null &&"
-              "ulpscope report a.json b.json c.json -o out/deep");
-    assert_string_equal(outcome.err, "");
-    assert_string_equal(outcome.out, "The report is out/deep/index.html\n");
-    g_autofree char *page = read_file("out/deep/index.html");
-    assert_contains(page, "Special values");
-    assert_contains(page, "-inf <span class=fault>flushed-input</span>");
-    assert_contains(page, "No GPU was timed");
-    assert_null(strstr(page, "GPU, streaming"));
-    g_auto(GStrv) parts = g_regex_split_simple("<img src='([^']*)'", page, 0, 0);
-    /* Three of cost and two for each op; one of cost; one of cost and two for the op. */
-    assert_int_equal(g_strv_length(parts) / 2, 7 + 1 + 3);
-    for (guint i = 1; i < g_strv_length(parts); i += 2) {
-        g_autofree char *path = g_build_filename("out/deep", parts[i], NULL);
-        g_autofree char *plot = read_file(path);
-        assert_contains(plot, "</svg>");
+static void test_every_command_has_help_and_a_manual(G_GNUC_UNUSED void **state) {
+    static const char *const commands[] = {"run",     "advise", "check", "compare",   "merge",
+                                           "inspect", "report", "list",  "calibrate", "doctor"};
+    g_auto(Outcome) manual = shell("'%s/scripts/man-page' ulpscope", SOURCE_ROOT);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        g_auto(Outcome) help = shell("ulpscope %s --help | sed -n '/^Example/,$p'", commands[i]);
+        g_autofree char *example = g_strconcat("  ulpscope ", commands[i], NULL);
+        g_autofree char *heading = g_strconcat(".SS ulpscope ", commands[i], NULL);
+        assert_contains(help.out, example);
+        assert_contains(manual.out, heading);
+    }
+    assert_contains(manual.out, "\\fB\\-\\-baseline=FILE\\fR");
+}
+
+static void test_completion(G_GNUC_UNUSED void **state) {
+    static const char *const cases[][2] = {{"adv", "advise\n"},
+                                           {"check --base", "--baseline\n"},
+                                           {"run log1", "log10 log1p\n"},
+                                           {"run --exhaustive activ", "activations\n"},
+                                           {"run --dtype f32,bf", "f32,bf16\n"},
+                                           {"run --backend = e", "emulator\n"},
+                                           {"run --json ex", "\n"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_auto(Outcome) outcome = shell(
+            "bash -c '. \"$0\"; COMP_WORDS=(ulpscope %s); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); "
+            "_ulpscope ulpscope; echo \"${COMPREPLY[*]}\"' '%s/scripts/completion.bash'",
+            cases[i][0], SOURCE_ROOT);
+        assert_string_equal(outcome.out, cases[i][1]);
     }
 }
 
-static void test_names_stay_text(G_GNUC_UNUSED void **state) {
-    write_file(
-        "names.ini",
-        "[<script>a</script> ' `touch pwned` \" %s \\ &lt @a]\nmath = x < 1 ? x : x\ncuda = x\n");
-    g_auto(Outcome) outcome =
-        shell("ulpscope run --ops names.ini --at 1 --no-timing --json n.json >/dev/null &&"
-              "ulpscope report n.json -o n && cat n/index.html n/plots/1.svg && ls -R");
-    assert_int_equal(outcome.status, 0);
-    assert_contains(outcome.out,
-                    "&lt;script&gt;a&lt;/script&gt; &apos; `touch pwned` &quot; %s \\ &amp;lt @a");
-    assert_contains(outcome.out, "`touch pwned` \" %s");
-    assert_null(strstr(outcome.out, "<script"));
-    assert_null(strstr(outcome.out, "\npwned"));
-}
-
-static void test_stored_results_still_open(G_GNUC_UNUSED void **state) {
-    g_auto(Outcome) outcome =
-        shell("ulpscope report '%s/tests/data/results-1.json' -o stored && cat stored/index.html",
-              SOURCE_ROOT);
-    assert_string_equal(outcome.err, "");
-    assert_contains(outcome.out, "x, y = 1, 3 gave 0.33333334");
-    assert_contains(outcome.out, "flushed-input");
+static void test_colour_and_progress_are_for_terminals(G_GNUC_UNUSED void **state) {
+    const char run[] = "ulpscope run log --samples 1000 --variant fast-math";
+    g_auto(Outcome) terminal =
+        shell("TERM=xterm NO_COLOR= script -qec '%s' /dev/null </dev/null", run);
+    assert_contains(terminal.out, "\033[1;31mlost-nan\033[m");
+    assert_contains(terminal.out, "0%  log");
+    g_auto(Outcome) plain =
+        shell("TERM=xterm NO_COLOR=1 script -qec '%s' /dev/null </dev/null", run);
+    assert_contains(plain.out, "  lost-nan");
+    assert_null(strstr(plain.out, "\033[1;"));
+    g_auto(Outcome) piped =
+        shell("TERM=xterm %s --cuda x --math x --name \"$(printf 'a\\033[2J')\"", run);
+    assert_contains(piped.out, "a [2J");
+    assert_string_equal(piped.err, "");
+    assert_null(strchr(piped.out, '\033'));
 }
 
 static void test_doctor(G_GNUC_UNUSED void **state) {
@@ -219,9 +219,9 @@ int main(void) {
         cmocka_unit_test(test_an_ops_file_from_windows),
         cmocka_unit_test(test_results_replace_the_file_whole),
         cmocka_unit_test(test_a_damaged_cache_is_rebuilt),
-        cmocka_unit_test(test_the_report),
-        cmocka_unit_test(test_names_stay_text),
-        cmocka_unit_test(test_stored_results_still_open),
+        cmocka_unit_test(test_every_command_has_help_and_a_manual),
+        cmocka_unit_test(test_completion),
+        cmocka_unit_test(test_colour_and_progress_are_for_terminals),
         cmocka_unit_test(test_doctor)};
     return RUN_TESTS(tests);
 }

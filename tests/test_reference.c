@@ -218,6 +218,34 @@ static void test_tiers_agree_on_random_formulas(G_GNUC_UNUSED void **state) {
     assert_true(checked > 20000);
 }
 
+/* In f64 each function must be settled by the screen, and agree with MPFR, from tiny to huge. */
+static void test_f64_seldom_needs_mpfr(G_GNUC_UNUSED void **state) {
+    static const char *const texts[] = {
+        "exp(x)",   "exp2(x)", "exp10(x)", "expm1(x)",   "log(x)",   "log2(x)",  "log10(x)",
+        "log1p(x)", "sin(x)",  "cos(x)",   "tan(x)",     "asin(x)",  "acos(x)",  "atan(x)",
+        "sinh(x)",  "cosh(x)", "tanh(x)",  "asinh(x)",   "acosh(x)", "atanh(x)", "erf(x)",
+        "erfc(x)",  "cbrt(x)", "x^2.5",    "hypot(x,3)", "x/3",      "1/x"};
+    static const int exponents[] = {-1022, -990, -300, -40, -27, -20, -9, -2,  -1,
+                                    0,     1,    2,    3,   4,   6,   30, 300, 990};
+    const Format *format = format_find("f64", NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        g_autoptr(Formula) formula = formula_parse(texts[i], NULL, 0, NULL);
+        assert_true(isa_limit(isa_name((Isa)(i % ISA_COUNT)), NULL));
+        g_autoptr(Reference) reference = reference_new(formula, format);
+        uint64_t calls = 0;
+        for (size_t j = 0; j < 2 * G_N_ELEMENTS(exponents); j++) {
+            double x[100];
+            for (size_t lane = 0; lane < G_N_ELEMENTS(x); lane++)
+                x[lane] =
+                    ldexp((j % 2 ? 1.001 : -1.999) + G_PI / 320 * (double)lane, exponents[j / 2]);
+            calls += check_block(texts[i], reference, x, x, G_N_ELEMENTS(x));
+        }
+        calls = reference_mpfr_calls(reference) - calls;
+        if (calls > 500)
+            fail_msg("%s took %" G_GUINT64_FORMAT " calls for 3600 inputs", texts[i], calls);
+    }
+}
+
 /* Each rule of differentiation against a difference quotient, which MPFR makes as good as exact. */
 static void test_derivatives(G_GNUC_UNUSED void **state) {
     static const char *const shapes[] = {
@@ -245,6 +273,7 @@ int main(void) {
                                        cmocka_unit_test(test_numbers_are_rounded_once),
                                        cmocka_unit_test(test_meaning_of_formulas),
                                        cmocka_unit_test(test_formula_errors_name_the_column),
+                                       cmocka_unit_test(test_f64_seldom_needs_mpfr),
                                        cmocka_unit_test(test_derivatives),
                                        cmocka_unit_test(test_tiers_agree_on_random_formulas)};
     return RUN_TESTS(tests);

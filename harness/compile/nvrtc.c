@@ -56,7 +56,11 @@ static void *find_library(GError **error) {
     g_autofree char *nvcc = g_find_program_in_path("nvcc");
     g_autofree char *real_nvcc = nvcc ? realpath(nvcc, NULL) : NULL;
     g_autofree char *beside_nvcc = real_nvcc ? g_canonicalize_filename("../..", real_nvcc) : NULL;
-    const char *roots[] = {beside_nvcc, "/usr/local/cuda", BUILD_CUDA_ROOT};
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *installed =
+        self ? g_canonicalize_filename("../../lib/ulpscope/toolkit", self) : NULL;
+    g_autofree char *unpacked = self ? g_canonicalize_filename("../../.toolkit", self) : NULL;
+    const char *roots[] = {beside_nvcc, "/usr/local/cuda", installed, unpacked, BUILD_CUDA_ROOT};
     const char *names[] = {"libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12"};
     void *library = NULL;
     for (size_t i = 0; !library && i < G_N_ELEMENTS(roots); i++)
@@ -66,7 +70,7 @@ static void *find_library(GError **error) {
     if (!library)
         error_set(error,
                   "no CUDA Toolkit with NVRTC was found; set CUDA_HOME to one, or run `make` "
-                  "in ulpscope's source, which downloads NVRTC");
+                  "in ulpscope's source or tarball, which downloads NVRTC");
     return library;
 }
 
