@@ -6,10 +6,10 @@
 typedef struct {
     double x[BLOCK], y[BLOCK]; /* y is 0 for an op of one argument */
     uint64_t keys[BLOCK];      /* the inputs' part in the digest */
-    Truth truth;
     _Alignas(64) double got[BLOCK];
     double errors[BLOCK];  /* to ERROR_RESOLUTION; 0 where got or want is not finite */
     double flushed[BLOCK]; /* what the variant gives with zeros for subnormal arguments */
+    Truth truth;
     const Format *format;
     size_t count;
     bool subnormal; /* some input may be */
