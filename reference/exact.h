@@ -5,7 +5,7 @@
 #include "reference/format.h"
 #include "reference/formula.h"
 
-/* The levels of precision are 128, 1024 and 8192 bits. */
+/* The levels of precision are 128, 256, 1024 and 8192 bits. */
 enum { EXACT_LEVELS = 4 };
 
 /* One thread's evaluator. It allocates once per level, not per input. */

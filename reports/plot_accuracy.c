@@ -202,13 +202,11 @@ static void add_cells(Plots *plots, const Axes *axes, const json_t *map, const c
 
 const char *plots_map(Plots *plots, const json_t *rows, size_t index) {
     /* Darker is worse, so that no reader has to tell hues apart. */
-    static const char *const levels[][3] = {{"012", "\u22640.5 ULP", "#deebf7"},
-                                            {"34", "\u22641", "#a6cee3"},
-                                            {"56", "\u22642", "#6baed6"},
-                                            {"78", "\u226416", "#2b7bba"},
-                                            {"9ab", "\u226465536", "#084594"},
-                                            {"c", "more", "#6a3d9a"},
-                                            {"!", "fault", "#e66100"}};
+    static const char *const levels[][3] = {
+        {"012", "\u22640.5", "#deebf7"},  {"34", "\u22641", "#a6cee3"},
+        {"56", "\u22642", "#6baed6"},     {"78", "\u226416", "#2b7bba"},
+        {"9ab", "\u22642^16", "#084594"}, {"c", "more", "#6a3d9a"},
+        {"!", "fault", "#e66100"}};
     const json_t *row = json_array_get(rows, index);
     const json_t *map = json_member(row, "map");
     const json_t *edges = json_object_get(map, "edges");
@@ -219,12 +217,12 @@ const char *plots_map(Plots *plots, const json_t *rows, size_t index) {
     axes.high =
         fmax(place(&axes, results_value(json_array_get(edges, json_array_size(edges) - 1))), 0) + 1;
     const char *file = plots_begin(plots, 680, 480);
-    g_autofree char *title =
-        g_strdup_printf("%s (%s)", json_text(row, "variant"), json_text(row, "evidence"));
+    g_autofree char *title = g_strdup_printf("%s (%s): largest error in ULP",
+                                             json_text(row, "variant"), json_text(row, "evidence"));
     PLOTS_ADD(
         plots,
         "set xrange [0:%.0f.]\nset yrange [0:%.0f.]\nset xlabel 'input x'\nset ylabel 'input y'\n"
-        "set key above horizontal width -4\nset style fill solid border\nset title ",
+        "set key above horizontal width -1\nset style fill solid border\nset title ",
         axes.high, axes.high);
     plots_quote(plots, title);
     PLOTS_ADD(plots, "\n");

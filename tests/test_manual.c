@@ -39,6 +39,12 @@ static int run_page(const char *name) {
     return consoles;
 }
 
+static void test_readme(G_GNUC_UNUSED void **state) {
+    g_auto(Outcome) linked = shell("ln -s \"$(dirname \"$(command -v ulpscope)\")\" build");
+    assert_int_equal(linked.status, 0);
+    assert_int_equal(run_page("README.md"), 1);
+}
+
 static void test_own_code(G_GNUC_UNUSED void **state) {
     assert_int_equal(run_page("docs/own-code.md"), 3);
     g_autoptr(json_t) fixed =
@@ -56,7 +62,8 @@ static void test_ci(G_GNUC_UNUSED void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(test_own_code),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(test_readme),
+                                       cmocka_unit_test(test_own_code),
                                        cmocka_unit_test(test_fast_math), cmocka_unit_test(test_ci)};
     return RUN_TESTS(tests);
 }

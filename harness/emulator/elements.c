@@ -44,7 +44,8 @@ static bool is_parameter(Finder finder, Slot slot) {
 static void drop_use(Finder finder, Slot slot) {
     Instruction *definition = only_definition(finder.program, finder.usage, slot);
     if (--finder.usage[slot].uses > 0 ||
-        !(is_a(definition, "add_b64") || is_a(definition, "shl_b64")))
+        !(is_a(definition, "add_b64") || is_a(definition, "shl_b64") ||
+          is_a(definition, "mul_wide_u32")))
         return;
     Slot sources[] = {definition->sources[0], definition->sources[1]};
     *definition = (Instruction){.action = DO_NOTHING, .cost = definition->cost};
@@ -64,5 +65,16 @@ void find_elements(Program *program) {
             continue;
         usage[access->sources[0] = sum->sources[0]].uses++;
         drop_use(finder, address);
+    }
+    FOR_EACH_INSTRUCTION(test, program) {
+        Slot index = test->sources[0];
+        if (!is_a(test, "setp_ge_u64") || test->guard || !is_stable(program, test->result) ||
+            !is_thread_index(finder, index) || !is_parameter(finder, test->sources[1]))
+            continue;
+        *test = (Instruction){.action = DO_BOUND,
+                              .cost = test->cost,
+                              .result = test->result,
+                              .sources = {test->sources[1]}};
+        drop_use(finder, index);
     }
 }

@@ -122,6 +122,17 @@ static bool access_memory(Machine *machine, const Step *step, const uint32_t *ma
     return true;
 }
 
+static void test_bound(const Step *step, const Wave *wave) {
+    uint64_t count = *(const uint64_t *)step->sources[0];
+    uint32_t inside = (uint32_t)MIN(count - MIN(count, wave->first_thread), LANES);
+    uint32_t *result = step->result;
+    /* Nothing else writes the slot, so its last lane tells whether it is all false already. */
+    if (inside == LANES && !result[LANES - 1])
+        return;
+    for (uint32_t lane = 0; lane < LANES; lane++)
+        result[lane] = lane >= inside ? UINT32_MAX : 0;
+}
+
 /* Any step, with every lane that is inactive or fails the guard left as it was. */
 static bool run_carefully(Machine *machine, const Step *step, Wave *wave) {
     const Instruction *instruction = step->instruction;
@@ -149,6 +160,8 @@ static bool run_steps(Machine *machine, unsigned first, unsigned count, Wave *wa
     for (const Step *step = &machine->steps[first]; count-- > 0; step++) {
         if (step->loop && (all_active || step->temporary || (first_visit && step->only_definition)))
             step->loop(step->result, step->sources);
+        else if (step->instruction->action == DO_BOUND)
+            test_bound(step, wave);
         else if (!run_carefully(machine, step, wave))
             return false;
     }

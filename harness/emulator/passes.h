@@ -52,5 +52,6 @@ bool cancel_reciprocals(Program *program); /* says whether it found any */
 void fuse(Program *program);
 void merge_scalings(Program *program);
 
-/* Gives a stride to the accesses of array[blockIdx.x * blockDim.x + threadIdx.x]. */
+/* For i = blockIdx.x * blockDim.x + threadIdx.x, gives array[i] a stride, and makes i >= count a
+ * bound. */
 void find_elements(Program *program);

@@ -21,7 +21,15 @@ typedef struct {
     unsigned definitions;
 } SlotInfo;
 
-typedef enum { DO_NOTHING, DO_COMPUTE, DO_LOAD, DO_STORE, DO_BRANCH, DO_LABEL } Action;
+typedef enum {
+    DO_NOTHING,
+    DO_COMPUTE,
+    DO_BOUND, /* a predicate: is the thread's index in the grid at least a parameter? */
+    DO_LOAD,
+    DO_STORE,
+    DO_BRANCH,
+    DO_LABEL
+} Action;
 
 /* Branching to this label ends the thread. */
 enum { LABEL_EXIT = 0 };
