@@ -1,5 +1,7 @@
 #include "reference/interval.h"
 
+#include "reference/erfc.h"
+
 #include <float.h>
 
 typedef int (*Unary)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t);
@@ -322,7 +324,7 @@ static const Rule rules[OPERATION_COUNT] = {
     [OPERATION_COS] = {gentle, .unary = mpfr_cos},
     [OPERATION_TAN] = {tangent, .unary = mpfr_tan},
     [OPERATION_COSH] = {valley, .unary = mpfr_cosh},
-    [OPERATION_ERFC] = {monotonic, .unary = mpfr_erfc, .falls = true},
+    [OPERATION_ERFC] = {monotonic, .unary = erfc_quickly, .falls = true},
     [OPERATION_CBRT] = {monotonic, .unary = mpfr_cbrt},
     [OPERATION_EXP] = {monotonic, .unary = mpfr_exp},
     [OPERATION_EXP2] = {monotonic, .unary = mpfr_exp2},

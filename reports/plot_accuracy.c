@@ -222,7 +222,7 @@ const char *plots_map(Plots *plots, const json_t *rows, size_t index) {
     PLOTS_ADD(
         plots,
         "set xrange [0:%.0f.]\nset yrange [0:%.0f.]\nset xlabel 'input x'\nset ylabel 'input y'\n"
-        "set key above horizontal width -1\nset style fill solid border\nset title ",
+        "set key above horizontal width 0.5\nset style fill solid border\nset title ",
         axes.high, axes.high);
     plots_quote(plots, title);
     PLOTS_ADD(plots, "\n");

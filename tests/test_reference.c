@@ -1,4 +1,5 @@
 /* Formats, formulas, and the agreement of the reference's two tiers. */
+#include "reference/erfc.h"
 #include "reference/exact.h"
 #include "reference/reference.h"
 #include "reference/screen.h"
@@ -246,6 +247,22 @@ static void test_f64_seldom_needs_mpfr(G_GNUC_UNUSED void **state) {
     }
 }
 
+static void test_erfc_is_that_of_mpfr(G_GNUC_UNUSED void **state) {
+    static const mpfr_prec_t precisions[] = {24, 128, 256, 1024};
+    static const mpfr_rnd_t roundings[] = {MPFR_RNDN, MPFR_RNDD, MPFR_RNDU};
+    for (unsigned i = 0; i < 600; i++) {
+        mpfr_t x;
+        mpfr_t got;
+        mpfr_t want;
+        mpfr_inits2(precisions[i % 4], x, got, want, NULL);
+        mpfr_sqrt_ui(x, 7UL * i, MPFR_RNDN);
+        int ternary = erfc_quickly(got, x, roundings[i % 3]);
+        assert_true((ternary > 0) == (mpfr_erfc(want, x, roundings[i % 3]) > 0));
+        assert_true(mpfr_equal_p(got, want) && (ternary != 0 || i == 0));
+        mpfr_clears(x, got, want, NULL);
+    }
+}
+
 /* Each rule of differentiation against a difference quotient, which MPFR makes as good as exact. */
 static void test_derivatives(G_GNUC_UNUSED void **state) {
     static const char *const shapes[] = {
@@ -275,6 +292,7 @@ int main(void) {
                                        cmocka_unit_test(test_formula_errors_name_the_column),
                                        cmocka_unit_test(test_f64_seldom_needs_mpfr),
                                        cmocka_unit_test(test_derivatives),
+                                       cmocka_unit_test(test_erfc_is_that_of_mpfr),
                                        cmocka_unit_test(test_tiers_agree_on_random_formulas)};
     return RUN_TESTS(tests);
 }
