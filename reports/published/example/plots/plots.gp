@@ -5159,7 +5159,7 @@ set xrange [0:4278190082.]
 set yrange [0:4278190082.]
 set xlabel 'input x'
 set ylabel 'input y'
-set key above horizontal width -1
+set key above horizontal width 0.5
 set style fill solid border
 set title 'precise (emulated): largest error in ULP'
 set xtics font ',12' ('-1e+30' 238423350, '-1e+15' 656187479, '-1' 1073741824, '-1e-15' 1492116099, '0' 2139095041, '1e-15' 2786073982, '1' 3204448257, '1e+15' 3622002602, '1e+30' 4039766731)
@@ -5226,7 +5226,7 @@ set xrange [0:4278190082.]
 set yrange [0:4278190082.]
 set xlabel 'input x'
 set ylabel 'input y'
-set key above horizontal width -1
+set key above horizontal width 0.5
 set style fill solid border
 set title 'intrinsic (emulated): largest error in ULP'
 set xtics font ',12' ('-1e+30' 238423350, '-1e+15' 656187479, '-1' 1073741824, '-1e-15' 1492116099, '0' 2139095041, '1e-15' 2786073982, '1' 3204448257, '1e+15' 3622002602, '1e+30' 4039766731)
@@ -5442,7 +5442,7 @@ set xrange [0:4278190082.]
 set yrange [0:4278190082.]
 set xlabel 'input x'
 set ylabel 'input y'
-set key above horizontal width -1
+set key above horizontal width 0.5
 set style fill solid border
 set title 'fast-math (emulated): largest error in ULP'
 set xtics font ',12' ('-1e+30' 238423350, '-1e+15' 656187479, '-1' 1073741824, '-1e-15' 1492116099, '0' 2139095041, '1e-15' 2786073982, '1' 3204448257, '1e+15' 3622002602, '1e+30' 4039766731)
@@ -5678,7 +5678,7 @@ set xrange [0:4278190082.]
 set yrange [0:4278190082.]
 set xlabel 'input x'
 set ylabel 'input y'
-set key above horizontal width -1
+set key above horizontal width 0.5
 set style fill solid border
 set title 'cpu (cpu): largest error in ULP'
 set xtics font ',12' ('-1e+30' 238423350, '-1e+15' 656187479, '-1' 1073741824, '-1e-15' 1492116099, '0' 2139095041, '1e-15' 2786073982, '1' 3204448257, '1e+15' 3622002602, '1e+30' 4039766731)
