@@ -181,7 +181,8 @@ static bool read_row(json_t *rows, json_t *brief) {
     json_object_update_new(row, json_pack("{so so}", "regions", regions, "faults", faults));
     bool sound =
         json_unpack_ex(brief, NULL, JSON_VALIDATE_ONLY, "{ss ss sI sI s[] s{}}", "evidence",
-                       "digest", "inputs", "misrounded", "regions", "faults") == 0;
+                       "digest", "inputs", "misrounded", "regions", "faults") == 0 &&
+        results_check_maxima(brief, NULL);
     const json_t *lines = json_object_get(brief, "regions");
     for (size_t i = 0; i < json_array_size(lines); i++)
         sound &= read_regions(regions, format, json_string_value(json_array_get(lines, i)));

@@ -26,13 +26,21 @@ double results_value(const json_t *string) {
     (json_unpack_ex(value, &problem, JSON_VALIDATE_ONLY, __VA_ARGS__) == 0 ||                      \
      fail(error, "%s", problem.text))
 
+bool results_check_maxima(const json_t *row, GError **error) {
+    static const char *const names[] = {"max_ulp", "max_ulp_normal", "max_steps", "max_abs"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        if (json_member(row, names[i]) && !json_is_number(json_member(row, names[i])))
+            return fail(error, "%s is not a number", names[i]);
+    return true;
+}
+
 static bool check_row(json_t *row, GError **error) {
     json_error_t problem;
     if (!HAS(row, error, "{ss ss ss ss ss ss sI sb sI sI so so so s[] s[] s[] s[] s[]}", "op",
              "dtype", "variant", "evidence", "math", "source", "inputs", "exhaustive", "undecided",
              "misrounded", "max_ulp", "max_ulp_normal", "timing", "faults", "bounds", "points",
              "histogram", "regions") ||
-        !format_find(json_text(row, "dtype"), error))
+        !format_find(json_text(row, "dtype"), error) || !results_check_maxima(row, error))
         return false;
     const json_t *faults = json_object_get(row, "faults");
     for (size_t i = 0; i < json_array_size(faults); i++)

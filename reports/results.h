@@ -16,6 +16,7 @@ json_t *results_read(const char *path, GError **error);
 /* Its two halves. `what` is the kind of file, for a message. */
 json_t *results_load(const char *path, const char *what, GError **error);
 bool results_check(json_t *document, GError **error);
+bool results_check_maxima(const json_t *row, GError **error);
 
 /* Whether two rows, or things like rows, are of the same op and type. */
 bool results_same_op(const json_t *a, const json_t *b);

@@ -155,10 +155,11 @@ static void test_files_bring_in_no_code(G_GNUC_UNUSED void **state) {
 static void test_stored_and_damaged_baselines(G_GNUC_UNUSED void **state) {
     expect_text(0, "check --baseline '" SOURCE_ROOT "/tests/data/baseline-1.json' --identical",
                 "4 passed, 0 failed");
-    g_auto(Outcome) made =
-        shell("f='" SOURCE_ROOT "/tests/data/baseline-1.json'; head -c 300 \"$f\" > cut.json; "
-              "sed 's/\"baseline\": 1/\"baseline\": 2/' \"$f\" > new.json; sed 's/0x1p/1xp/' "
-              "\"$f\" > bad.json");
+    g_auto(Outcome) made = shell(
+        "f='" SOURCE_ROOT "/tests/data/baseline-1.json'; head -c 300 \"$f\" > cut.json; "
+        "sed 's/\"baseline\": 1/\"baseline\": 2/' \"$f\" > new.json; sed 's/0x1p/1xp/' "
+        "\"$f\" > bad.json; sed 's/\"max_ulp\": [0-9.]*/\"max_ulp\": true/' \"$f\" > word.json");
+    expect_text(2, "check --baseline word.json", "is damaged");
     expect_text(2, "check --baseline cut.json", "cut short");
     expect_text(2, "check --baseline new.json", "has format 2");
     expect_text(2, "check --baseline bad.json", "is damaged");
