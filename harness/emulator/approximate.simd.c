@@ -132,7 +132,8 @@ static inline f32 unit_wave(Unit unit, f32 x, bool cosine) {
 static inline f32 unit_tanh(Unit unit, f32 x) {
     s32 binade = CLAMP(exponent_of(x) - TANH_LOWEST, 0, TANH_BINADES - 1);
     s32 argument = (tanh_first[binade] << 17) + (fraction_of(x) >> (23 - tanh_bits[binade]));
-    f32 y = truncated(interpolate(unit, (fabsf(x) >= 0x1p-8f) & (fabsf(x) < 8) ? argument : 0));
+    bool needed = (fabsf(x) >= 0x1p-8f) & (fabsf(x) < 8);
+    f32 y = truncated(interpolate(unit, needed ? argument : 0));
     y = fabsf(x) >= 8 ? 1 : y;
     return canonical_f32(fabsf(x) >= 0x1p-8f ? copysignf(y, x) : x);
 }
