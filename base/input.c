@@ -12,6 +12,9 @@ char *input_read(const char *path, size_t limit_mib, GError **error) {
     for (size_t size = 0; file && text->len <= limit_mib << 20 && !memchr(chunk, 0, size) &&
                           (size = fread(chunk, 1, sizeof chunk, file)) > 0;)
         g_string_append_len(text, chunk, (gssize)size);
+    /* PTX that a program saved from NVRTC often has its terminator. */
+    if (text->len > 0 && text->str[text->len - 1] == 0 && fgetc(file) == EOF)
+        g_string_truncate(text, text->len - 1);
     int cause = !file || ferror(file) ? errno : 0;
     if (file)
         fclose(file);

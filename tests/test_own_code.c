@@ -83,6 +83,11 @@ static void test_headers_with_and_without_nvcc(G_GNUC_UNUSED void **state) {
         shell("mkdir bare && ln -s '%s' bare/include && ln -s \"$(dirname '%s')\" bare/lib",
               toolkit->include, toolkit->library);
     check_headers("CUDA_HOME=$PWD/bare", "nvrtc");
+    g_autoptr(json_t) kernel = shell_json(
+        "CUDA_HOME=$PWD/bare " RUN "--source '" SOURCE_ROOT
+        "/tests/data/kernels.cu' --kernel 'in_place<T>' --args x,n,0.5 --math x/2 --at 3");
+    assert_json(at(kernel, "results.0.compiler"), "'nvrtc'");
+    assert_json(at(kernel, "results.0.points.0.got"), "'0x1.8p+0'");
 }
 
 static void test_plain_header_serves_the_cpu(G_GNUC_UNUSED void **state) {

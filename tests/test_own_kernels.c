@@ -3,13 +3,15 @@
 
 #define KERNELS SOURCE_ROOT "/tests/data/kernels.cu"
 
-/* One compilation serves all tests, since a file of PTX goes the same way from there on. */
+/* One compilation serves all tests, since a file of PTX goes the same way from there on. It ends in
+ * a null byte, as NVRTC's does. */
 static int compile_kernels(void **state) {
     if (scratch_enter(state) != 0)
         return -1;
-    g_auto(Outcome) outcome = shell(
-        "ulpscope run --source '" KERNELS "' --kernel checked --args n,x,out --math '3*x' --at 1 "
-        "--variant precise && head -c -64 ulpscope/*.ptx | grep -v ulpscope_kernel > all.ptx");
+    g_auto(Outcome) outcome = shell("ulpscope run --source '" KERNELS
+                                    "' --kernel checked --args n,x,out --math '3*x' --at 1 "
+                                    "--variant precise && { head -c -64 ulpscope/*.ptx | tr -d "
+                                    "'\\0' | grep -v ulpscope_kernel; printf '\\0'; } > all.ptx");
     return outcome.status;
 }
 

@@ -57,8 +57,8 @@ static void add_kernel(GString *source, const Op *op) {
         g_string_append_printf(source, "typedef %s T;\n",
                                format->native_type ? format->native_type : format->storage_type);
     g_string_append_printf(source,
-                           "extern \"C\" { __device__ void *" SOURCE_POINTER
-                           " = (void *)&\n#line 1 \"kernel\"\n%s\n;}}\n",
+                           "extern \"C\" { __device__ auto " SOURCE_POINTER
+                           " = &\n#line 1 \"kernel\"\n%s\n;}}\n",
                            kernel);
 }
 
