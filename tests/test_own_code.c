@@ -160,6 +160,9 @@ static void test_double_literal_is_a_warning(G_GNUC_UNUSED void **state) {
 
 static void test_bad_input_is_named(G_GNUC_UNUSED void **state) {
     write_file("empty.h", "");
+    write_file("unset.h", "__device__ float f(float x) { float r; return r; }");
+    write_file("returns.h",
+               "__device__ float f(float x) { if (x > 0) asm volatile(\"ret;\"); return x; }");
     write_file("leaves.h",
                "__device__ float f(float x) { if (x > 0) asm volatile(\"exit;\"); return x; }");
     static const char *const cases[][2] = {
@@ -170,6 +173,8 @@ static void test_bad_input_is_named(G_GNUC_UNUSED void **state) {
         {"--cuda '__expf(x)' --math x --variant cpu",
          "nothing was measured: the code is not host C"},
         {"--cuda 'f(x)' --math x --include leaves.h", "wrote no output for x"},
+        {"--cuda 'f(x)' --math x --include returns.h --variant precise", "wrote no output for x"},
+        {"--cuda 'f(x)' --math x --include unset.h --variant precise", "wrote no output for x"},
         {"--cuda x --math 'x +* 1'", "math, column 4"},
         {"--cuda x", "--math is missing"},
         {"--math x", "--math goes with --cuda"},

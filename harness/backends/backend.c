@@ -130,8 +130,7 @@ const void *queue_collect(Queue *queue, GError **error) {
     const Format *format = queue->kernel->op->format;
     if (!backend->finish(queue, error))
         return NULL;
-    if (queue->kernel->writes_all ||
-        format_count_equal(format, poisoned(format, 0), queue->outputs, queue->count) == 0)
+    if (format_count_equal(format, poisoned(format, 0), queue->outputs, queue->count) == 0)
         return queue->outputs;
 
     /* A result may happen to be the poison, so an output is unwritten only if it follows it. */

@@ -30,7 +30,6 @@ typedef struct {
     json_t *warnings;     /* an array of strings */
     Signature signature;  /* of a CUDA kernel */
     size_t per_block;     /* the elements that a block of its threads covers */
-    bool writes_all;      /* by construction, so that its outputs need no poison */
     bool measures_time;
     void (*progress)(double share);
     void *state;

@@ -55,7 +55,6 @@ static bool load(Kernel *kernel, G_GNUC_UNUSED const Target *target, GError **er
     *host = (HostKernel){library, (HostLoop)dlsym(library, "ulpscope_evaluate"),
                          (HostLoop)dlsym(library, "ulpscope_evaluate_copy")};
     kernel->evidence = "cpu";
-    kernel->writes_all = true;
     kernel->measures_time = true;
     return (host->loop && host->twin) || fail(error, "%s", dlerror());
 }
@@ -86,7 +85,7 @@ static bool finish(Queue *queue, G_GNUC_UNUSED GError **error) {
     size_t size = op->format->size;
     const char *x = queue->inputs.x;
     const char *y = queue->inputs.y;
-    char *out = queue->outputs;
+    char *out = memset(queue->outputs, queue->poison, queue->count * size);
     size_t done = path == PATH_TAIL
                       ? 0
                       : queue->count - (path == PATH_BODY ? queue->count % WHOLE_VECTORS : 0);

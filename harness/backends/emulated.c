@@ -24,8 +24,6 @@ static bool load(Kernel *kernel, const Target *target, GError **error) {
                                  0))
             kernel->doubt = "its flags change what ptxas does";
     kernel->evidence = kernel->doubt ? "estimated" : "emulated";
-    /* An expression can leave our kernel early only through inline assembly. */
-    kernel->writes_all = has_twin && !strstr(ptx, "exit;");
     EmulatedKernel *emulated = kernel->state = g_new(EmulatedKernel, 1);
     *emulated = (EmulatedKernel){g_steal_pointer(&program), twin};
     return true;
@@ -73,7 +71,7 @@ static bool finish(Queue *queue, GError **error) {
     size_t bytes = queue->count * queue->kernel->op->format->size;
     if (queue->shape.initial)
         memcpy(queue->outputs, queue->shape.initial, bytes);
-    else if (!queue->kernel->writes_all)
+    else
         memset(queue->outputs, queue->poison, bytes);
     return run(queue->state, queue->kernel, queue->inputs, queue->outputs, queue->shape, NULL,
                error);
