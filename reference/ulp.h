@@ -9,6 +9,10 @@
 /* The mean, the histogram and the regions take errors to this fraction of an ULP. */
 #define ERROR_RESOLUTION 0x1p-10
 
+static inline double error_to_resolution(double error) {
+    return rint(error / ERROR_RESOLUTION) * ERROR_RESOLUTION;
+}
+
 /* The truth about a block of inputs. The exact value is (nearest + offset) * ulp, to within
  * `slack`.
  *

@@ -87,7 +87,7 @@ static bool settle_ordinary(const Format *format, const BallBlock *restrict ball
         double tail = value.tail * inverse;
         double nearest = rint(scaled);
         double offset = (scaled - nearest) + tail;
-        double cell = rint(offset / ERROR_RESOLUTION) * ERROR_RESOLUTION;
+        double cell = error_to_resolution(offset);
         double slack = value.radius * inverse + BALL_EPSILON * fabs(offset) + BALL_UNDERFLOW;
         double margin =
             lesser(lesser(0.5 - fabs(offset), ERROR_RESOLUTION / 2 - fabs(offset - cell)),

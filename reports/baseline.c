@@ -66,11 +66,8 @@ static json_t *write_timing(const json_t *row) {
     json_t *timing = json_member(row, "timing") ? json_object() : NULL;
     const char *const regimes[] = {"streaming", "compute"};
     for (size_t i = 0; timing && i < G_N_ELEMENTS(regimes); i++)
-        json_object_set_new(
-            timing, regimes[i],
-            json_pack("{sO*}", "ns_per_element",
-                      json_member(json_member(json_member(row, "timing"), regimes[i]),
-                                  "ns_per_element")));
+        json_object_set_new(timing, regimes[i],
+                            json_pack("{sO*}", "ns_per_element", results_time(row, regimes[i])));
     return timing;
 }
 

@@ -267,10 +267,8 @@ void difference_of_timing(json_t *findings, const json_t *before, const json_t *
     bool on_cpu = g_strcmp0(json_text(after, "evidence"), "cpu") == 0;
     double noise = on_cpu ? 2 : 1.05;
     for (size_t i = on_cpu; i < G_N_ELEMENTS(regimes); i++) {
-        const json_t *then = json_member(json_member(json_member(before, "timing"), regimes[i][0]),
-                                         "ns_per_element");
-        const json_t *now =
-            json_member(json_member(json_member(after, "timing"), regimes[i][0]), "ns_per_element");
+        const json_t *then = results_time(before, regimes[i][0]);
+        const json_t *now = results_time(after, regimes[i][0]);
         bool slower = json_number(now, "low") > noise * json_number(then, "high");
         if (then && now && (slower || noise * json_number(now, "high") < json_number(then, "low")))
             finding_add(findings, slower ? LEVEL_WORSE : LEVEL_BETTER, NULL,

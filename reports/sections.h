@@ -10,7 +10,7 @@ typedef struct {
     bool apart;
 } Links;
 
-/* May fast math go on? One sentence, and a line for each op. Nothing if it was not measured. */
+/* May fast math go on? One sentence, and a line for each op. */
 void section_answer(Page *page, const json_t *document, Links links);
 
 /* Every row in brief, the costs of all ops side by side, and how they were measured. */

@@ -16,7 +16,7 @@ typedef struct {
     Purpose purpose;              /* only `run` has no tolerance */
 } Selection;
 
-/* As command_parse, with the options of the selection before the command's own. */
+/* As command_parse, with the options of the selection after the command's own. */
 GStrv selection_parse(Selection *selection, char **arguments, const GOptionEntry *own,
                       const char *summary, const char *examples, GError **error);
 

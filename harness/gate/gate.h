@@ -12,5 +12,5 @@ typedef struct {
 /* Gives the cases of reports/findings.h: one for each row, measured or missing. */
 json_t *gate_judge(const Gate *gate, const json_t *document);
 
-/* Whether some row is slower than the baseline's on the same device. */
+/* Whether the row is slower than the baseline's on the same device. */
 bool gate_is_slower(const Gate *gate, const json_t *document, const json_t *row);

@@ -213,8 +213,7 @@ static bool judge_plain(Judge *judge, const Block *block, const Plain *plain, En
         double error = finite ? plain->error : 0;
         *right = (Judged){outputs, .digest = ISA_PICK(compare_loops)->digest(comparison),
                           .summary = {.finite = finite ? lanes : 0, .max_error = error},
-                          .error_sum =
-                              rint(error / ERROR_RESOLUTION) * ERROR_RESOLUTION * (double)lanes};
+                          .error_sum = error_to_resolution(error) * (double)lanes};
         for (size_t i = 0; histogram_edges[i] < error; i++)
             right->above[i] = lanes;
     }

@@ -10,7 +10,7 @@ static size_t cell_of(const Plan *plan, uint64_t ordinal) {
 void map_add(Map *map, const Plan *plan, const Batch *batch, size_t start, size_t count,
              const double *errors, const uint8_t *kinds) {
     uint64_t x = batch_ordinal(plan, batch, 0, start);
-    uint64_t lowest = format_last_ordinal(plan->format) - plan->infinity;
+    uint64_t lowest = plan_minus_infinity(plan);
     if (plan_is_nan(plan, x))
         return;
     uint8_t *cells = map->cells[cell_of(plan, x)];
@@ -37,7 +37,7 @@ json_t *map_json(const Map *map, const Plan *plan) {
     if (memcmp(map, &(Map){0}, sizeof *map) == 0)
         return NULL;
     int shift = plan->region_shift + MAP_SHIFT;
-    uint64_t first = MAX(plan->first, format_last_ordinal(plan->format) - plan->infinity);
+    uint64_t first = MAX(plan->first, plan_minus_infinity(plan));
     uint64_t last = MIN(plan->last, plan->infinity);
     json_t *edges = json_array();
     json_t *lines = json_array();

@@ -107,12 +107,8 @@ bool plan_contains(const Plan *plan, Input input) {
                : in_range(plan, input);
 }
 
-static uint64_t minus_infinity(const Plan *plan) {
-    return format_last_ordinal(plan->format) - plan->infinity;
-}
-
 bool plan_is_nan(const Plan *plan, uint64_t ordinal) {
-    return ordinal > plan->infinity || ordinal < minus_infinity(plan);
+    return ordinal > plan->infinity || ordinal < plan_minus_infinity(plan);
 }
 
 size_t plan_capacity(const Plan *plan) {
@@ -145,13 +141,13 @@ void plan_region_bounds(const Plan *plan, size_t region, uint64_t *low, uint64_t
         return;
     }
     uint64_t start = ((plan->first >> plan->region_shift) + region) << plan->region_shift;
-    *low = MAX(MAX(start, plan->first), minus_infinity(plan));
+    *low = MAX(MAX(start, plan->first), plan_minus_infinity(plan));
     *high = MIN(end_of_group(plan, *low, plan->region_shift), plan->last);
 }
 
 uint64_t plan_stretch_end(const Plan *plan, uint64_t ordinal) {
-    if (ordinal < minus_infinity(plan))
-        return minus_infinity(plan) - 1;
+    if (ordinal < plan_minus_infinity(plan))
+        return plan_minus_infinity(plan) - 1;
     if (ordinal > plan->infinity)
         return UINT64_MAX;
     return end_of_group(plan, ordinal, MIN(plan->region_shift, plan->format->precision - 1));

@@ -69,6 +69,10 @@ static inline bool plan_owns(const Plan *plan, uint64_t section) {
     return section % plan->shards == plan->shard;
 }
 
+static inline uint64_t plan_minus_infinity(const Plan *plan) {
+    return format_last_ordinal(plan->format) - plan->infinity;
+}
+
 bool plan_contains(const Plan *plan, Input input);
 bool plan_is_nan(const Plan *plan, uint64_t ordinal);
 

@@ -51,19 +51,15 @@ static json_t *histogram_json(const Tally *tally) {
     return bins;
 }
 
-static double to_resolution(double error) {
-    return rint(error / ERROR_RESOLUTION) * ERROR_RESOLUTION;
-}
-
 static double region_error(const Region *region) {
-    return region->has_error ? to_resolution(region->max_error) : -1;
+    return region->has_error ? error_to_resolution(region->max_error) : -1;
 }
 
 static json_t *region_worst_json(const Plan *plan, const Region *region) {
     if (region->misrounded == 0)
         return NULL;
     json_t *worst = row_example(plan, region->worst);
-    json_object_set_new(worst, "ulp", json_real(to_resolution(region->worst_error)));
+    json_object_set_new(worst, "ulp", json_real(error_to_resolution(region->worst_error)));
     return worst;
 }
 
@@ -153,7 +149,7 @@ static json_t *bounds_json(const Plan *plan, const Tally *tally, const Bound *bo
 /* The stretches of x outside the spans. In a sample, each ends at an input that was tested. */
 static json_t *gaps_json(const Plan *plan, const GArray *spans) {
     json_t *gaps = json_array();
-    uint64_t low = MAX(plan->first, format_last_ordinal(plan->format) - plan->infinity);
+    uint64_t low = MAX(plan->first, plan_minus_infinity(plan));
     for (guint i = 0; plan->coverage != COVER_LISTED && i <= spans->len; i++) {
         const Span *span = i < spans->len ? &g_array_index(spans, Span, i) : NULL;
         uint64_t end = !span              ? MIN(plan->last, plan->infinity) + 1

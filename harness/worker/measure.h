@@ -7,8 +7,8 @@
  *   profile                   its text, unless it is the built-in one
  *   policy                    the options of policy_init
  *   shard, shards             as in Plan
- *   earlier                   its rows from an interrupted run, to give again if the code is the
- * same threads, timing, full_timing */
+ *   earlier                   its rows from an interrupted run, kept if the code is the same
+ *   threads, timing, full_timing */
 #pragma once
 
 #include "harness/catalog/op.h"
