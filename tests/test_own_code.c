@@ -135,6 +135,8 @@ static void test_fast_math_leaves_the_judge_alone(G_GNUC_UNUSED void **state) {
 }
 
 static void test_inspect(G_GNUC_UNUSED void **state) {
+    g_auto(Outcome) nominal = shell("ulpscope inspect exp --variant fast-math --profile nominal");
+    assert_contains(nominal.out, "ran on the nominal profile");
     g_auto(Outcome) fast = shell("ulpscope inspect sigmoid --variant fast-math --flags -lineinfo");
     assert_int_equal(fast.status, 0);
     assert_contains(fast.out, "flags        --use_fast_math -lineinfo\n");

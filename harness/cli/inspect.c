@@ -149,7 +149,8 @@ bool command_inspect(char **arguments, GError **error) {
         "counts, the PTX, and the machine code if cuobjdump is on the PATH.",
         examples, error);
     g_auto(Agenda) agenda = {0};
-    if (!names || !agenda_init(&selection, names, &agenda, error))
+    if (!names || !agenda_init(&selection, names, &agenda, error) ||
+        !job_install_profile(json_array_get(agenda.jobs, 0), error))
         return false;
     g_autoptr(GString) out = g_string_new(NULL);
     for (size_t i = 0; i < json_array_size(agenda.jobs); i++) {

@@ -140,14 +140,18 @@ Op *job_op(const json_t *job, GError **error) {
                   : NULL;
 }
 
+bool job_install_profile(const json_t *job, GError **error) {
+    const char *text = json_text(job, "profile");
+    g_autofree Profile *profile = text ? profile_parse(text, error) : NULL;
+    if (profile)
+        unit_install(profile);
+    return !text || profile;
+}
+
 json_t *measure_job(const json_t *job, void (*progress)(double share), GError **error) {
     const json_t *selection = json_object_get(job, "selection");
-    if (json_text(job, "profile")) {
-        g_autofree Profile *profile = profile_parse(json_text(job, "profile"), error);
-        if (!profile)
-            return NULL;
-        unit_install(profile);
-    }
+    if (!job_install_profile(job, error))
+        return NULL;
     g_autoptr(Op) op = job_op(job, error);
     g_auto(Plan) plan = {0};
     Policy policy;

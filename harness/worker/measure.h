@@ -14,6 +14,7 @@
 #include "harness/catalog/op.h"
 
 Op *job_op(const json_t *job, GError **error);
+bool job_install_profile(const json_t *job, GError **error);
 
 /* Gives the job's part of a results document, or NULL: "results" has a row for each variant that
  * "skipped" does not. `progress` is as in Sweep. */
