@@ -34,7 +34,7 @@ bool read_next_source(Lowering *lowering, PtxType type, Slot *slot);
 /* One operand, or several in braces. A type without a kind asks for destinations. */
 bool read_group(Lowering *lowering, PtxType type, unsigned count, Slot *slots);
 
-/* Loads and stores; and atomic additions, for threads that each have an address of their own. */
+/* Loads and stores; and atomic additions. */
 bool lower_access(Lowering *lowering, const Mnemonic *mnemonic);
 bool lower_atomic(Lowering *lowering, const Mnemonic *mnemonic);
 

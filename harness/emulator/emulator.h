@@ -29,7 +29,7 @@ typedef enum {
 
 extern const char *const cost_names[COST_KINDS];
 
-/* Immutable, so threads can share it. */
+/* Threads can share it. */
 typedef struct Program Program;
 
 Program *program_new(const char *ptx, const char *kernel, GError **error);
@@ -37,7 +37,8 @@ void program_free(Program *program);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
 
-/* Why the results may differ from a GPU's, or NULL if they are the same by construction. */
+/* Why the results may differ from a GPU's, or NULL if they are the same by construction. A launch
+ * whose results depend on the order of its threads adds a reason, unless it only counts costs. */
 const char *program_doubt(const Program *program);
 
 /* The lines of the PTX that hold a product, and the sum that absorbs it. */

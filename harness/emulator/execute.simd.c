@@ -40,14 +40,38 @@ static void blend(void *restrict into, const void *restrict from, const uint32_t
     }
 }
 
+/* Takes note of an access in which each lane has the element after its neighbour's, from `address`
+ * on. Says false, having changed nothing, if the lanes must be looked at one by one. */
+static bool claim_cells(const Machine *machine, const Instruction *access, uint64_t address,
+                        const uint32_t *restrict mask, uint64_t first_thread) {
+    uint32_t *restrict cells = machine->races ? races_cells(machine->races, address) : NULL;
+    if (!cells)
+        return true;
+    if (access->size != 1U << machine->program->cell_shift || access->stride > access->size)
+        return false;
+    uint32_t first_owner = races_owner(first_thread);
+    uint32_t use = access->action == DO_LOAD ? USE_LOAD : USE_STORE;
+    uint32_t taken = 0;
+    for (uint32_t lane = 0; lane < LANES; lane++) {
+        uint32_t owner = first_owner + (lane << USE_BITS);
+        taken |= (cells[lane] ^ owner) & mask[lane] & -(uint32_t)(cells[lane] != 0);
+    }
+    if (taken >> USE_BITS)
+        return false;
+    for (uint32_t lane = 0; lane < LANES; lane++)
+        cells[lane] |= ((first_owner + (lane << USE_BITS)) | use) & mask[lane];
+    return true;
+}
+
 /* If the active lanes' words lie side by side in the host's memory, or are all one word, gives
  * the place of lane 0's. */
 static uint32_t *locate_together(const Machine *machine, const Instruction *access,
-                                 const uint64_t *addresses, const uint32_t *mask, bool *one_word) {
+                                 const uint64_t *addresses, const uint32_t *mask,
+                                 uint64_t first_thread, bool *one_word) {
     size_t first = 0;
     while (first < LANES && !mask[first])
         first++;
-    if (first == LANES || access->size != 4)
+    if (first == LANES || access->size != 4 || access->action == DO_ATOMIC)
         return NULL;
     uint64_t spread = 0;
     uint64_t unevenness = 0;
@@ -64,11 +88,15 @@ static uint32_t *locate_together(const Machine *machine, const Instruction *acce
     if (address - LOCAL_BASE < machine->program->local_size)
         return spread == 0 ? &machine->local[(address - LOCAL_BASE) / 4 * LANES] : NULL;
     *one_word = spread == 0 && !writing;
+    if (*one_word && machine->races && races_cells(machine->races, address))
+        return NULL;
     if (*one_word)
         return machine_locate(machine, address, 4, false);
     if (unevenness != 0 || access->alignment != 4)
         return NULL;
-    return machine_locate(machine, address - 4 * first, 4 * (size_t)LANES, writing);
+    address -= 4 * first;
+    uint32_t *words = machine_locate(machine, address, 4 * (size_t)LANES, writing);
+    return words && claim_cells(machine, access, address, mask, first_thread) ? words : NULL;
 }
 
 #define COPY_ELEMENTS(Word, step)                                                                  \
@@ -82,11 +110,13 @@ static uint32_t *locate_together(const Machine *machine, const Instruction *acce
 
 /* Moves every lane's element, from the one at `address` on. Says whether that was possible. */
 static bool copy_elements(const Machine *machine, const Instruction *access, uint64_t address,
-                          uint32_t *restrict values) {
+                          uint32_t *restrict values, const Wave *wave) {
     bool writing = access->action == DO_STORE;
     void *restrict data =
         machine_locate(machine, address, (LANES - 1) * access->stride + access->size, writing);
-    if (!data || (address | access->stride) % access->alignment != 0)
+    if (!data || (address | access->stride) % access->alignment != 0 ||
+        access->stride < access->size ||
+        !claim_cells(machine, access, address, wave->active, wave->first_thread))
         return false;
     COPY_ELEMENTS(uint32_t, 1)
     COPY_ELEMENTS(uint32_t, 2)
@@ -102,16 +132,17 @@ static bool access_memory(Machine *machine, const Step *step, const uint32_t *ma
     if (access->stride > 0) {
         uint64_t first = addresses[0] + wave->first_thread * access->stride;
         if (wave->active_count == LANES && !step->guard &&
-            copy_elements(machine, access, first + access->offset, values))
+            copy_elements(machine, access, first + access->offset, values, wave))
             return true;
         for (size_t lane = 0; lane < LANES; lane++)
             wave->scratch[lane] = first + lane * access->stride;
         addresses = wave->scratch;
     }
     bool one_word = false;
-    uint32_t *words = locate_together(machine, access, addresses, mask, &one_word);
+    uint32_t *words =
+        locate_together(machine, access, addresses, mask, wave->first_thread, &one_word);
     if (!words)
-        return machine_access(machine, access, addresses, mask, values);
+        return machine_access(machine, step, addresses, mask, wave->first_thread);
     _Alignas(64) uint32_t copies[LANES];
     if (one_word)
         fill(copies, *words);
@@ -230,8 +261,8 @@ static bool run_wave(Machine *machine, Wave *wave, uint32_t lanes) {
     return true;
 }
 
-/* Threads share no memory, so the parts of a block can run apart. A wave ends with all lanes at the
- * exit, and so active for the next. */
+/* Threads never wait for each other, so the parts of a block can run apart. A wave ends with all
+ * lanes at the exit, and so active for the next. */
 static bool execute(Machine *machine) {
     const Program *program = machine->program;
     const Launch *launch = machine->launch;

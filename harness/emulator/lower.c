@@ -110,6 +110,40 @@ static bool lower_carrying(Lowering *lowering, const Mnemonic *mnemonic) {
     return true;
 }
 
+/* Hints, pauses, and orderings among threads or grids. Where the order of threads does matter,
+ * races.c finds that. `bar.red` and `discard` are not here, since they change values. */
+static bool changes_no_value(const Mnemonic *mnemonic) {
+    return g_regex_match_simple(
+        "^(griddepcontrol|prefetchu?|applypriority|createpolicy|fence|membar|nanosleep|pmevent|"
+        "setmaxnreg|bar(rier)?(\\.(cta|warp|cluster))?\\.(sync|arrive|wait)|"
+        "cp\\.async(\\.bulk)?\\.(prefetch|commit_group|wait_group|wait_all))(\\.|$)",
+        mnemonic->text, G_REGEX_RAW, 0);
+}
+
+/* A cache policy is opaque, so any value will do for one. */
+static bool lower_to_nothing(Lowering *lowering, const Mnemonic *mnemonic) {
+    Cursor *cursor = &lowering->cursor;
+    if (g_str_equal(mnemonic->base, "createpolicy")) {
+        Slot policy;
+        if (!read_destination(lowering, &policy))
+            return false;
+        emit_move(lowering, policy, program_constant(lowering->program, 8, 0));
+    }
+    while (!cursor_at_end(cursor) && *cursor_peek(cursor) != ';')
+        cursor_next(cursor);
+    return true;
+}
+
+/* NVRTC passes inline PTX on unchecked, unless it makes machine code too (PTX ISA, "Target ISA
+ * notes" of tanh and ex2). */
+static int first_arch(const Mnemonic *mnemonic) {
+    PtxType type = mnemonic->types[0];
+    if (!g_str_equal(mnemonic->base, "tanh") &&
+        !(g_str_equal(mnemonic->base, "ex2") && type.size == 2))
+        return 0;
+    return type.brain ? 90 : 75;
+}
+
 static bool lower_by_mnemonic(Lowering *lowering) {
     static const struct {
         const char *base;
@@ -117,8 +151,14 @@ static bool lower_by_mnemonic(Lowering *lowering) {
     } special[] = {{"ld", lower_access},     {"st", lower_access},      {"mov", lower_move},
                    {"cvta", lower_move},     {"cvt", lower_conversion}, {"div", lower_division},
                    {"rcp", lower_division},  {"addc", lower_carrying},  {"subc", lower_carrying},
-                   {"madc", lower_carrying}, {"atom", lower_atomic},    {"red", lower_atomic}};
+                   {"madc", lower_carrying}, {"atom", lower_atomic},    {"red", lower_atomic},
+                   {"ldu", lower_access}};
     Mnemonic mnemonic = mnemonic_read(cursor_next(&lowering->cursor));
+    if (lowering->program->arch < first_arch(&mnemonic))
+        return fail(lowering->cursor.error, "sm_%d has no instruction '%s', which needs sm_%d",
+                    lowering->program->arch, mnemonic.text, first_arch(&mnemonic));
+    if (changes_no_value(&mnemonic))
+        return lower_to_nothing(lowering, &mnemonic);
     if (mnemonic.type_count == 0)
         return refuse_mnemonic(lowering, &mnemonic);
     for (size_t i = 0; i < G_N_ELEMENTS(special); i++)

@@ -9,11 +9,21 @@ static bool read_address(Lowering *lowering, Instruction *access) {
            cursor_expect(cursor, "]");
 }
 
-/* Emits the next 1, 2 or 4 bytes of an access, and gives what a load read. */
+/* The last operand of an access with .L2::cache_hint. */
+static bool skip_cache_policy(Lowering *lowering, const Mnemonic *mnemonic) {
+    Slot policy;
+    return !strstr(mnemonic->text, "::cache_hint") || !cursor_accept(&lowering->cursor, ",") ||
+           read_source(lowering, ptx_type("b64"), &policy);
+}
+
+/* Emits the next part of an access, and gives what it read. */
 static Slot access_part(Lowering *lowering, Instruction *access, Slot stored) {
+    Program *program = lowering->program;
     access->sources[1] = stored;
-    if (access->action == DO_LOAD)
-        access->result = program_register(lowering->program, 4);
+    if (access->action != DO_STORE)
+        access->result = program_register(program, MAX(access->size, 4));
+    if (access->action != DO_LOAD)
+        program->cell_shift = MIN(program->cell_shift, g_bit_nth_lsf(access->size, -1));
     emit(lowering, *access);
     access->offset += access->size;
     access->alignment = access->size;
@@ -40,7 +50,7 @@ bool lower_access(Lowering *lowering, const Mnemonic *mnemonic) {
     if (mnemonic->paired[0] ||
         !g_regex_match_simple("^(_(param|global|local|const))*$", mnemonic->modifiers, 0, 0))
         return refuse_mnemonic(lowering, mnemonic);
-    bool load = g_str_equal(mnemonic->base, "ld");
+    bool load = *mnemonic->base == 'l';
     Instruction access = {.action = load ? DO_LOAD : DO_STORE,
                           .cost = strstr(mnemonic->modifiers, "param") ? COST_FREE : COST_MEMORY,
                           .size = MIN(type.size, 4),
@@ -49,7 +59,8 @@ bool lower_access(Lowering *lowering, const Mnemonic *mnemonic) {
     if (!(load ? read_group(lowering, (PtxType){0}, mnemonic->vector, slots) &&
                      cursor_expect(cursor, ",") && read_address(lowering, &access)
                : read_address(lowering, &access) && cursor_expect(cursor, ",") &&
-                     read_group(lowering, type, mnemonic->vector, slots)))
+                     read_group(lowering, type, mnemonic->vector, slots)) ||
+        !skip_cache_policy(lowering, mnemonic))
         return false;
 
     for (unsigned i = 0; !load && i < mnemonic->vector; i++)
@@ -64,7 +75,15 @@ bool lower_access(Lowering *lowering, const Mnemonic *mnemonic) {
     return true;
 }
 
-/* In global memory an f32 addition flushes subnormals, whatever the flags (PTX ISA, "atom"). */
+static Addition addition_of(PtxType type) {
+    if (type.kind != 'f')
+        return ADD_INTEGER;
+    if (type.size == 2)
+        return type.brain ? ADD_BF16 : ADD_F16;
+    return type.size == 4 ? ADD_F32 : ADD_F64;
+}
+
+/* Each half of a pair is an atomic addition of its own (PTX ISA, "atom"). */
 bool lower_atomic(Lowering *lowering, const Mnemonic *mnemonic) {
     Cursor *cursor = &lowering->cursor;
     PtxType type = mnemonic->types[0];
@@ -72,27 +91,24 @@ bool lower_atomic(Lowering *lowering, const Mnemonic *mnemonic) {
     if (!g_regex_match_simple("^(_global)?_add(_noftz)?$", mnemonic->modifiers, 0, 0) ||
         mnemonic->vector > 1 || (type.kind != 'f' && type.size < 4))
         return refuse_mnemonic(lowering, mnemonic);
-    unsigned size = paired ? 4 : type.size;
-    Instruction load = {
-        .action = DO_LOAD, .cost = COST_MEMORY, .size = MIN(size, 4), .alignment = size};
+    Instruction access = {.action = DO_ATOMIC,
+                          .cost = COST_MEMORY,
+                          .size = type.size,
+                          .alignment = paired ? 4 : type.size,
+                          .addition = addition_of(type)};
     Slot destination = SLOT_NONE;
     Slot term = SLOT_NONE;
     if ((*mnemonic->base == 'a' &&
          !(read_destination(lowering, &destination) && cursor_expect(cursor, ","))) ||
-        !read_address(lowering, &load) || !read_next_source(lowering, type, &term))
+        !read_address(lowering, &access) ||
+        !read_next_source(lowering, paired ? ptx_type("b32") : type, &term) ||
+        !skip_cache_policy(lowering, mnemonic))
         return false;
-    Instruction store = load;
-    store.action = DO_STORE;
-    Slot old = load_value(lowering, &load, size);
-    PtxType sum_type = type.kind == 'f' ? type : (PtxType){.kind = 'b', .size = size};
-    Slot sum = emit_typed(lowering, type.kind == 'f' && type.size == 4 ? "add_ftz" : "add",
-                          sum_type, old, term);
+    Slot old = access_part(lowering, &access, emit_resize(lowering, term, type, type.size));
     if (paired)
-        sum = emit_step(lowering, "join_b32", sum,
-                        emit_typed(lowering, "add", type,
-                                   emit_step(lowering, "high_b32", old, SLOT_NONE),
-                                   emit_step(lowering, "high_b32", term, SLOT_NONE)));
-    store_value(lowering, &store, (PtxType){.kind = 'b', .size = size}, sum);
+        old = emit_step(
+            lowering, "join_b32", old,
+            access_part(lowering, &access, emit_step(lowering, "high_b32", term, SLOT_NONE)));
     if (destination)
         emit_move(lowering, destination, old);
     return true;

@@ -160,6 +160,10 @@ bool machine_launch(Machine *machine, const Launch *launch, GError **error) {
     }
     fill_slot(machine->slots[SLOT_GRID], 4, launch->blocks);
     fill_slot(machine->slots[SLOT_THREADS], 4, launch->threads);
+    const Program *program = machine->program;
+    g_autoptr(Races) races =
+        program->may_race && !program->race && !launch->costs ? races_new(program, launch) : NULL;
+    machine->races = races;
     machine->launch = launch;
     machine->error = error;
     return ISA_PICK(executor)->execute(machine);
@@ -176,15 +180,40 @@ void *machine_locate(const Machine *machine, uint64_t address, size_t size, bool
     return NULL;
 }
 
-bool machine_access(Machine *machine, const Instruction *access, const uint64_t *addresses,
-                    const uint32_t *mask, uint32_t *values) {
-    bool writing = access->action == DO_STORE;
+/* Registers of fewer than 4 bytes take 4, and their upper bits are undefined. */
+static uint64_t read_lane(const void *slot, size_t lane, unsigned size) {
+    return size == 8 ? ((const uint64_t *)slot)[lane]
+                     : ((const uint32_t *)slot)[lane] & (UINT32_MAX >> (32 - 8 * size));
+}
+
+static void access_lane(Machine *machine, const Step *step, size_t lane, uint8_t *data,
+                        uint64_t address, uint64_t thread) {
+    const Instruction *access = step->instruction;
+    uint64_t old = 0;
+    memcpy(&old, data, access->size);
+    uint64_t value = read_lane(step->sources[1], lane, access->size);
+    if (machine->races)
+        races_note(machine->races, access, address, thread, old, value);
+    if (access->action == DO_ATOMIC)
+        value = addition_apply(access->addition, old, value);
+    if (access->action != DO_LOAD)
+        memcpy(data, &value, access->size);
+    if (access->result && access->size == 8)
+        ((uint64_t *)step->result)[lane] = old;
+    else if (access->result)
+        ((uint32_t *)step->result)[lane] = (uint32_t)old;
+}
+
+bool machine_access(Machine *machine, const Step *step, const uint64_t *addresses,
+                    const uint32_t *mask, uint64_t first_thread) {
+    const Instruction *access = step->instruction;
+    bool writing = access->action != DO_LOAD;
     for (size_t lane = 0; lane < LANES; lane++) {
         if (!mask[lane])
             continue;
         uint64_t address = addresses[lane] + access->offset;
         uint64_t local = address - LOCAL_BASE;
-        uint8_t *data = local < machine->program->local_size
+        uint8_t *data = local < machine->program->local_size && access->action != DO_ATOMIC
                             ? (uint8_t *)&machine->local[local / 4 * LANES + lane] + local % 4
                             : machine_locate(machine, address, access->size, writing);
         bool aligned = (address & (access->alignment - 1)) == 0;
@@ -197,12 +226,7 @@ bool machine_access(Machine *machine, const Instruction *access, const uint64_t 
                         aligned ? "out-of-bounds" : "misaligned", writing ? "store" : "load",
                         ((const uint32_t *)machine->slots[SLOT_THREAD])[lane],
                         *(const uint32_t *)machine->slots[SLOT_BLOCK]);
-        if (writing) {
-            memcpy(data, &values[lane], access->size);
-        } else {
-            values[lane] = 0;
-            memcpy(&values[lane], data, access->size);
-        }
+        access_lane(machine, step, lane, data, address, first_thread + lane);
     }
     return true;
 }

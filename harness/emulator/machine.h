@@ -1,7 +1,7 @@
 /* The inside of a Machine, shared by its set-up (machine.c) and its inner loop (execute.simd.c). */
 #pragma once
 
-#include "harness/emulator/program.h"
+#include "harness/emulator/races.h"
 
 /* An instruction with its operands' addresses. */
 typedef struct {
@@ -26,6 +26,7 @@ struct Machine {
     uint64_t wave;     /* counts the blocks of threads that have run */
     Buffer own[OWN_BUFFERS];
     const Launch *launch;
+    Races *races; /* null unless the launch is watched for them */
     GError **error;
 };
 
@@ -39,6 +40,6 @@ ISA_DECLARE(Executor, executor);
 /* The memory behind [address, address + size), or NULL. Not for local addresses. */
 void *machine_locate(const Machine *machine, uint64_t address, size_t size, bool writing);
 
-/* A load or store, one lane at a time. `values` are read or written where `mask` is set. */
-bool machine_access(Machine *machine, const Instruction *access, const uint64_t *addresses,
-                    const uint32_t *mask, uint32_t *values);
+/* A load, store or atomic addition, by one lane after another where `mask` is set. */
+bool machine_access(Machine *machine, const Step *step, const uint64_t *addresses,
+                    const uint32_t *mask, uint64_t first_thread);

@@ -32,8 +32,9 @@ static void read_modifier(Mnemonic *mnemonic, const char *word) {
     } else if (g_strv_contains((const char *const[]){"v2", "v4", NULL}, word)) {
         mnemonic->vector = (unsigned)(word[1] - '0');
     } else if (!g_regex_match_simple(
-                   "^(L[12]::|(nc|ca|cg|cs|lu|cv|wb|wt|volatile|weak|relaxed|cta|gpu|sys)$)", word,
-                   G_REGEX_RAW, 0)) {
+                   "^(L[12]::|(nc|ca|cg|cs|lu|cv|wb|wt|volatile|mmio|weak|relaxed|"
+                   "acquire|release|acq_rel|cta|cluster|gpu|sys)$)",
+                   word, G_REGEX_RAW, 0)) {
         /* Those were hints to caches and orderings, which cannot change a result. */
         g_strlcat(mnemonic->modifiers, "_", sizeof mnemonic->modifiers);
         g_strlcat(mnemonic->modifiers, word, sizeof mnemonic->modifiers);

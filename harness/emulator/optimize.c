@@ -135,6 +135,16 @@ static void hoist_invariants(Program *program) {
     }
 }
 
+/* An addition whose old value nothing reads is a `red`, to which the order of threads matters less.
+ */
+static void drop_old_values(Program *program) {
+    g_autofree Usage *usage = survey(program);
+    FOR_EACH_INSTRUCTION(instruction, program) {
+        if (instruction->action == DO_ATOMIC && usage[instruction->result].uses == 0)
+            instruction->result = SLOT_NONE;
+    }
+}
+
 void program_optimize(Program *program) {
     if (program->instructions->len == 0)
         return;
@@ -155,6 +165,7 @@ void program_optimize(Program *program) {
         if (instruction->opcode && instruction->opcode->cost == COST_SPECIAL && unit_doubt())
             program->doubt = unit_doubt();
     }
+    drop_old_values(program);
     merge_moves(program);
     find_elements(program);
     hoist_invariants(program);

@@ -39,6 +39,9 @@ Program *program_new(const char *ptx, const char *kernel, GError **error) {
         .parameter_sizes = g_array_new(FALSE, FALSE, sizeof(size_t)),
         .fusions = g_array_new(FALSE, FALSE, sizeof(Fused)),
         .variables = g_byte_array_new(),
+        /* The loops of kernels/loops.cu give each thread elements of its own. */
+        .may_race = !g_str_has_prefix(kernel, "ulpscope_"),
+        .cell_shift = 2,
     };
     while (program->slots->len < SLOT_FIRST_FREE)
         program_register(program, 4);
@@ -61,7 +64,8 @@ void program_free(Program *program) {
 }
 
 const char *program_doubt(const Program *program) {
-    return program->doubt;
+    const char *race = program->race;
+    return race ? race : program->doubt;
 }
 
 const GArray *program_fusions(const Program *program) {

@@ -1,7 +1,7 @@
 /* The inside of a Program, for the parts of the emulator that build and run one. */
 #pragma once
 
-#include "harness/emulator/opcodes.h"
+#include "harness/emulator/addition.h"
 
 /* All state spaces share one range of addresses, so cvta is a move. */
 #define PARAMETER_BASE (UINT64_C(1) << 32)
@@ -27,6 +27,7 @@ typedef enum {
     DO_BOUND, /* a predicate: is the thread's index in the grid at least a parameter? */
     DO_LOAD,
     DO_STORE,
+    DO_ATOMIC, /* an addition to memory; its result, if any, is the old value */
     DO_BRANCH,
     DO_LABEL
 } Action;
@@ -38,7 +39,7 @@ typedef struct {
     Action action;
     CostKind cost;
     Slot result;
-    Slot sources[MAX_SOURCES]; /* for memory: the address, then the value to store */
+    Slot sources[MAX_SOURCES]; /* for memory: the address, then the value to store or add */
     Slot guard;                /* a predicate, or SLOT_NONE */
 
     const Opcode *opcode;
@@ -46,9 +47,10 @@ typedef struct {
     bool fusible; /* a mul, add or sub without a rounding modifier */
     Slot divisor; /* for the reciprocal in an approximate division, and for its scalings */
 
-    unsigned size;      /* of a memory access: 1, 2 or 4 bytes */
+    unsigned size;      /* of a memory access: 1, 2 or 4 bytes, or for an atomic one 8 */
     unsigned alignment; /* of the access that this is the start of */
     uint64_t offset;
+    Addition addition;
     unsigned stride; /* unless 0, the address is of an array that has an element for each thread */
 
     unsigned label;
@@ -76,6 +78,9 @@ struct Program {
     int arch;        /* as in 90, from .target */
     GArray *fusions; /* Fused */
     const char *doubt;
+    bool may_race;  /* as far as is known before it runs */
+    int cell_shift; /* log2 of its narrowest write, which is the size of races.h's cells */
+    _Atomic(const char *) race; /* a doubt that a launch has raised */
 };
 
 /* Parameters, variables and local arrays all start at multiples of this. */
