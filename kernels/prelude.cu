@@ -2,16 +2,26 @@
 
 #define ULPSCOPE_FUNCTION static __device__ __forceinline__
 
-// Toolkits before 12.8 have the instructions but no names for them.
+// Toolkits before 12.8 have the instructions but no names for them. On an architecture that lacks
+// one, these compute what the later toolkits' functions do.
 #if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1208
 ULPSCOPE_FUNCTION float __tanhf(float x) {
+#if __CUDA_ARCH__ >= 750
     asm("tanh.approx.f32 %0, %0;" : "+f"(x));
     return x;
+#else
+    return tanhf(x);
+#endif
 }
 #ifdef ULPSCOPE_NATIVE
 ULPSCOPE_FUNCTION T htanh_approx(T x) {
+#if __CUDA_ARCH__ >= (ULPSCOPE_HALF_PRECISION == 11 ? 750 : 900)
     asm("tanh.approx." ULPSCOPE_TYPE " %0, %0;" : "+h"(*(unsigned short *)&x));
     return x;
+#else
+    // A subnormal is its own tanh, and is kept even where the flags would flush it.
+    return (float)x == 0 ? x : (T)__tanhf((float)x);
+#endif
 }
 #endif
 #endif

@@ -39,13 +39,19 @@ ULPSCOPE_INTEGERS(short, 16)
 ULPSCOPE_INTEGERS(int, 32)
 ULPSCOPE_INTEGERS(long, 64)
 
+// One name each, since a list needs C++17.
 // clang-format off
 namespace std {
-using ::size_t, ::int8_t, ::int16_t, ::int32_t, ::int64_t, ::uint8_t, ::uint16_t, ::uint32_t, ::uint64_t;
-using ::abs, ::acos, ::acosh, ::asin, ::asinh, ::atan, ::atan2, ::atanh, ::cbrt, ::ceil, ::copysign, ::cos,
-    ::cosh, ::erf, ::erfc, ::exp, ::exp2, ::expm1, ::fabs, ::floor, ::fma, ::fmax, ::fmin, ::fmod, ::frexp,
-    ::hypot, ::isfinite, ::isinf, ::isnan, ::ldexp, ::lgamma, ::log, ::log10, ::log1p, ::log2, ::nearbyint,
-    ::pow, ::rint, ::round, ::signbit, ::sin, ::sinh, ::sqrt, ::tan, ::tanh, ::tgamma, ::trunc;
+using ::size_t; using ::int8_t; using ::int16_t; using ::int32_t; using ::int64_t; using ::uint8_t;
+using ::uint16_t; using ::uint32_t; using ::uint64_t;
+using ::abs; using ::acos; using ::acosh; using ::asin; using ::asinh; using ::atan; using ::atan2;
+using ::atanh; using ::cbrt; using ::ceil; using ::copysign; using ::cos; using ::cosh; using ::erf;
+using ::erfc; using ::exp; using ::exp2; using ::expm1; using ::fabs; using ::floor; using ::fma;
+using ::fmax; using ::fmin; using ::fmod; using ::frexp; using ::hypot; using ::isfinite;
+using ::isinf; using ::isnan; using ::ldexp; using ::lgamma; using ::log; using ::log10;
+using ::log1p; using ::log2; using ::nearbyint; using ::pow; using ::rint; using ::round;
+using ::signbit; using ::sin; using ::sinh; using ::sqrt; using ::tan; using ::tanh; using ::tgamma;
+using ::trunc;
 }
 // clang-format on
 
