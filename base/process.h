@@ -3,12 +3,20 @@
 
 #include "base/error.h"
 
-/* Gives its standard output, if `output` is not null. If the program fails, the error is
- * ERROR_REFUSED and carries what it printed. `directory` and `environment` may be null. */
-bool process_run_in(const char *const *arguments, const char *directory, char **environment,
-                    char **output, GError **error);
+/* Any member may be null. */
+typedef struct {
+    const char *directory;
+    char **environment;
+    GSpawnChildSetupFunc prepare; /* runs in the child, before the program */
+    void *context;
+} Surroundings;
+
+/* Gives its standard output and standard error, where `output` and `log` are not null. If the
+ * program fails, the error is ERROR_REFUSED and carries what it printed. */
+bool process_run_in(const char *const *arguments, const Surroundings *surroundings, char **output,
+                    char **log, GError **error);
 
 static inline bool process_run(const char *const *arguments, const char *directory, char **output,
                                GError **error) {
-    return process_run_in(arguments, directory, NULL, output, error);
+    return process_run_in(arguments, &(Surroundings){.directory = directory}, output, NULL, error);
 }

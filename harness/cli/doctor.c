@@ -21,7 +21,8 @@ static char *describe_toolkit(GError **error) {
 static char *describe_gpu(GError **error) {
     g_autoptr(json_t) gpu = NULL;
     const char *absence = NULL;
-    if (!environment_find_gpu(0, &gpu, &absence, error))
+    if (!environment_find_gpu(0, &gpu, &absence, error) ||
+        (gpu && !environment_check_arch(NULL, gpu, error)))
         return NULL;
     if (!gpu)
         return g_strdup_printf("none, since %s; CUDA variants will run on the emulator", absence);

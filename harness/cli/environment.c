@@ -36,16 +36,25 @@ bool environment_find_gpu(int device, json_t **gpu, const char **absence, GError
                 newest, toolkit->major, toolkit->minor);
 }
 
-/* A cubin runs on GPUs of its own major version, from its own minor version up. */
+static int capability_of(const json_t *gpu) {
+    return 10 * (int)json_number(gpu, "major") + (int)json_number(gpu, "minor");
+}
+
+/* If the toolkit is too old or too new for the GPU, that is the cause, whatever `arch` is. */
 bool environment_check_arch(const char *arch, const json_t *gpu, GError **error) {
-    if (!toolkit_check_arch(arch, error))
+    g_autofree char *native = g_strdup_printf("sm_%d", capability_of(gpu));
+    Arch chosen = arch_parse(arch ? arch : native);
+    bool runs = !gpu || arch_runs_on(chosen, capability_of(gpu));
+    if (gpu && (!arch || !runs) && !toolkit_check_arch(native, error)) {
+        g_prefix_error(
+            error, "cannot use the %s (--backend emulator needs no GPU): ", json_text(gpu, "name"));
         return false;
-    int version = (int)g_ascii_strtoll(arch + strlen("sm_"), NULL, 10);
-    int major = (int)json_number(gpu, "major");
-    int minor = (int)json_number(gpu, "minor");
-    return !gpu || (version / 10 == major && version % 10 <= minor) ||
-           fail(error, "code for %s cannot run on the %s, which is sm_%d%d; use --backend emulator",
-                arch, json_text(gpu, "name"), major, minor);
+    }
+    if (arch && !toolkit_check_arch(arch, error))
+        return false;
+    return runs ||
+           fail(error, "code for %s cannot run on the %s, which is %s; use --backend emulator",
+                chosen.name, json_text(gpu, "name"), native);
 }
 
 static bool add_cuda(json_t *environment, const Needs *needs, GError **error) {
@@ -62,15 +71,15 @@ static bool add_cuda(json_t *environment, const Needs *needs, GError **error) {
     if (!gpu && g_str_equal(needs->backend, "gpu"))
         return fail(error, "no GPU was found: %s; --backend emulator needs none", absence);
 
-    g_autofree char *native =
-        g_strdup_printf("sm_%.0f%.0f", json_number(gpu, "major"), json_number(gpu, "minor"));
-    const char *arch = needs->arch ? needs->arch : gpu ? native : default_arch;
-    if (!environment_check_arch(arch, gpu, error))
+    g_autofree char *native = g_strdup_printf("sm_%d", capability_of(gpu));
+    const char *asked = needs->arch || gpu ? needs->arch : default_arch;
+    Arch arch = arch_parse(asked ? asked : native);
+    if (!environment_check_arch(asked, gpu, error))
         return false;
     json_object_update_new(
-        environment,
-        json_pack("{ss so ss sO?}", "backend", gpu ? "gpu" : "emulator", "toolkit",
-                  json_sprintf("%d.%d", toolkit->major, toolkit->minor), "arch", arch, "gpu", gpu));
+        environment, json_pack("{ss so ss sO?}", "backend", gpu ? "gpu" : "emulator", "toolkit",
+                               json_sprintf("%d.%d", toolkit->major, toolkit->minor), "arch",
+                               arch.name, "gpu", gpu));
     return true;
 }
 

@@ -17,7 +17,8 @@ json_t *environment_prepare(const Needs *needs, GError **error);
 /* Leaves `gpu` null if the machine has none, and `absence` says why. */
 bool environment_find_gpu(int device, json_t **gpu, const char **absence, GError **error);
 
-/* Checks that the toolkit compiles for `arch`, and that the GPU, if not null, runs that. */
+/* Checks that the toolkit compiles for `arch`, and that the GPU, if not null, runs that. With a
+ * GPU, a null `arch` is its own. */
 bool environment_check_arch(const char *arch, const json_t *gpu, GError **error);
 
 /* The processors that this process may use, or OMP_NUM_THREADS. */

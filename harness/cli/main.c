@@ -1,5 +1,6 @@
 #include "base/isa.h"
 #include "base/output.h"
+#include "base/signals.h"
 #include "harness/cli/commands.h"
 #include "harness/worker/worker.h"
 
@@ -64,6 +65,7 @@ static bool dispatch(char **arguments, GError **error) {
 int main(G_GNUC_UNUSED int count, char **arguments) {
     /* Text is UTF-8 and numbers have a decimal point, whatever the user's locale. */
     setlocale(LC_CTYPE, "C.UTF-8");
+    signals_install();
     g_autoptr(GError) error = NULL;
     if (dispatch(arguments + 1, &error))
         return EXIT_SUCCESS;

@@ -1,6 +1,10 @@
 #include "harness/compile/cache.h"
 
+#include "base/signals.h"
+
 #include <errno.h>
+#include <stdint.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { CHECKSUM_LENGTH = 64 };
@@ -25,6 +29,14 @@ char *cache_entry(const char *compiler, const char *const *options, const char *
     return g_build_filename(directory, hash, NULL);
 }
 
+void cache_stamp(GString *identity, const char *path) {
+    struct stat file;
+    if (stat(path, &file) == 0 && S_ISREG(file.st_mode))
+        g_string_append_printf(identity, " %jd %jd %jd.%ld", (intmax_t)file.st_size,
+                               (intmax_t)file.st_mtime, (intmax_t)file.st_ctime,
+                               file.st_ctim.tv_nsec);
+}
+
 GBytes *cache_read(const char *entry, const char *extension) {
     g_autofree char *path = g_strconcat(entry, extension, NULL);
     g_autofree char *contents = NULL;
@@ -46,6 +58,10 @@ bool cache_write(const char *entry, const char *extension, GBytes *data, GError 
     g_autoptr(GString) contents =
         g_string_new_len(g_bytes_get_data(data, NULL), (gssize)g_bytes_get_size(data));
     g_string_append(contents, checksum);
-    return g_file_set_contents_full(path, contents->str, (gssize)contents->len,
-                                    G_FILE_SET_CONTENTS_CONSISTENT, 0600, error);
+    /* The entry has a temporary name until it is whole. */
+    signals_defer();
+    bool written = g_file_set_contents_full(path, contents->str, (gssize)contents->len,
+                                            G_FILE_SET_CONTENTS_CONSISTENT, 0600, error);
+    signals_resume();
+    return written;
 }

@@ -13,6 +13,10 @@ char *cache_directory(GError **error);
 char *cache_entry(const char *compiler, const char *const *options, const char *source,
                   GError **error);
 
+/* Appends the size and dates of a file, which stand for its contents where that is too large to
+ * hash. Appends nothing for a folder or a missing file. */
+void cache_stamp(GString *identity, const char *path);
+
 /* Gives NULL on a miss. A null byte follows the data. */
 GBytes *cache_read(const char *entry, const char *extension);
 bool cache_write(const char *entry, const char *extension, GBytes *data, GError **error);

@@ -1,48 +1,62 @@
 #include "harness/compile/external.h"
 
-#include "base/process.h"
+#include "base/workspace.h"
 #include "harness/compile/cache.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
-/* The entry for the present contents of the files in a rule for make. If one has changed since
- * `since`, the compiler may have read it earlier, so the entry gets a name that no run looks for.
- */
-static char *entry_for(const char *base, const char *rule, gint64 since, GError **error) {
-    g_autoptr(GChecksum) contents = g_checksum_new(G_CHECKSUM_SHA256);
-    g_auto(GStrv) words = g_regex_split_simple("(?:\\\\\n|(?<!\\\\)\\s)+", rule, G_REGEX_RAW, 0);
+/* Stamps each file that a compiler's log names. nvcc names its own parts only by their folders. */
+static void stamp_files(GString *answers, const char *log) {
+    static const char *const parts[] = {"", "/nvcc", "/cicc", "/ptxas", "/libdevice.10.bc"};
+    g_auto(GStrv) words = g_strsplit_set(log, " \n\"'=:,@", -1);
     for (char **word = words; *word; word++) {
-        g_autoptr(GString) path = g_string_new(*word);
-        g_string_replace(path, "\\", "", 0);
-        g_string_replace(path, "$$", "$", 0);
-        /* Only the generated source, and the names that its #line gives, are relative. */
-        if (!g_path_is_absolute(path->str))
-            continue;
-        g_autofree char *text = NULL;
-        size_t length = 0;
-        struct stat file;
-        if (!g_file_get_contents(path->str, &text, &length, NULL) || stat(path->str, &file) != 0 ||
-            file.st_ctim.tv_sec * G_USEC_PER_SEC + file.st_ctim.tv_nsec / 1000 > since) {
-            g_free(text);
-            text = g_uuid_string_random();
-            length = strlen(text);
+        for (size_t i = 0; g_path_is_absolute(*word) && i < G_N_ELEMENTS(parts); i++) {
+            g_autofree char *path = g_strconcat(*word, parts[i], NULL);
+            cache_stamp(answers, path);
         }
-        g_checksum_update(contents, (const guchar *)text, (gssize)length + 1);
     }
-    return cache_entry(base, (const char *const[]){NULL}, g_checksum_get_string(contents), error);
 }
 
-static char *find(const External *external, const char *base) {
-    g_autoptr(GBytes) rule = cache_read(base, ".d");
-    g_autofree char *entry =
-        rule ? entry_for(base, g_bytes_get_data(rule, NULL), G_MAXINT64, NULL) : NULL;
-    for (int i = 0; entry && external->steps[i].extension; i++) {
+/* Drops what differs on every run: the workspace's path, as given or with its links resolved, and
+ * the process id in the names of nvcc's temporary files. */
+static char *without_temporary_names(const char *text, const Workspace *workspace) {
+    g_autofree char *resolved = realpath(workspace->folder, NULL);
+    g_auto(GStrv) pieces = g_regex_split_simple("tmpxft_[0-9a-f]+", text, G_REGEX_RAW, 0);
+    g_autofree char *joined = g_strjoinv("", pieces);
+    GString *steady = g_string_new(joined);
+    g_string_replace(steady, resolved ? resolved : workspace->folder, ".", 0);
+    g_string_replace(steady, workspace->folder, ".", 0);
+    return g_string_free(steady, FALSE);
+}
+
+/* A hash of the compiler's answers. If it gives none, the hash is one that no run looks for. */
+static char *ask_compiler(const External *external, Workspace *workspace) {
+    g_autoptr(GString) answers = g_string_new(NULL);
+    g_autofree char *program = g_find_program_in_path(external->steps[0].command[0]);
+    cache_stamp(answers, program ? program : "");
+    for (const GStrv *query = external->queries; *query; query++) {
+        g_autofree char *output = NULL;
+        g_autofree char *log = NULL;
+        if (!workspace_run(workspace, (const char *const *)*query, &output, &log, NULL))
+            return g_uuid_string_random();
+        g_autofree char *commands = without_temporary_names(log, workspace);
+        g_autofree char *source = without_temporary_names(output, workspace);
+        stamp_files(answers, commands);
+        g_string_append(g_string_append(answers, commands), source);
+    }
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, answers->str, (gssize)answers->len);
+}
+
+static char *entry_for(const External *external, const char *answers, GError **error) {
+    return cache_entry(external->identity, (const char *const *)external->steps[0].command, answers,
+                       error);
+}
+
+static bool holds_products(const External *external, const char *entry) {
+    for (int i = 0; external->steps[i].extension; i++) {
         g_autoptr(GBytes) product = cache_read(entry, external->steps[i].extension);
         if (!product)
-            return NULL;
+            return false;
     }
-    return g_steal_pointer(&entry);
+    return true;
 }
 
 static bool keep(const char *folder, const char *entry, const char *extension, GError **error) {
@@ -55,53 +69,43 @@ static bool keep(const char *folder, const char *entry, const char *extension, G
     return cache_write(entry, extension, product, error);
 }
 
-static char *build(const External *external, const char *base, const char *folder,
-                   const char *search_path, GError **error) {
-    gint64 started = g_get_real_time();
-    g_autofree char *input = g_build_filename(folder, external->input, NULL);
-    if (!g_file_set_contents_full(input, external->source, -1, G_FILE_SET_CONTENTS_NONE, 0600,
-                                  error))
-        return NULL;
-    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "CPATH", search_path, TRUE);
+static char *build(const External *external, Workspace *workspace, const char *answers,
+                   GError **error) {
     for (int i = 0; external->steps[i].extension; i++)
-        if (!process_run_in((const char *const *)external->steps[i].command, folder, environment,
-                            NULL, error))
+        if (!workspace_run(workspace, (const char *const *)external->steps[i].command, NULL, NULL,
+                           error))
             return NULL;
-    g_autofree char *list = g_build_filename(folder, "op.d", NULL);
-    g_autofree char *rule = NULL;
+    /* If a file was edited meanwhile, there is no telling which version the compiler read. */
+    g_autofree char *afterwards = ask_compiler(external, workspace);
+    g_autofree char *unique = g_uuid_string_random();
     g_autofree char *entry =
-        g_file_get_contents(list, &rule, NULL, error) && keep(folder, base, ".d", error)
-            ? entry_for(base, rule, started, error)
-            : NULL;
+        entry_for(external, g_str_equal(answers, afterwards) ? answers : unique, error);
     for (int i = 0; entry && external->steps[i].extension; i++)
-        if (!keep(folder, entry, external->steps[i].extension, error))
+        if (!keep(workspace->folder, entry, external->steps[i].extension, error))
             return NULL;
     return g_steal_pointer(&entry);
 }
 
-static void remove_folder(const char *folder) {
-    g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
-    for (const char *name; files && (name = g_dir_read_name(files));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        unlink(path);
-    }
-    rmdir(folder);
-}
-
-char *external_compile(const External *external, GError **error) {
+static bool furnish(Workspace *workspace, const External *external, GError **error) {
     g_autoptr(GString) search_path = g_string_new(NULL);
     for (size_t i = 0; i < json_array_size(external->folders); i++)
         g_string_append_printf(search_path,
                                "%s:", json_string_value(json_array_get(external->folders, i)));
     g_string_append(search_path, g_getenv("CPATH") ? g_getenv("CPATH") : ".");
-    g_autofree char *identity = g_strconcat(external->identity, "\n", search_path->str, NULL);
-    g_autofree char *base = cache_entry(identity, (const char *const *)external->steps[0].command,
-                                        external->source, error);
-    char *entry = base ? find(external, base) : NULL;
-    g_autofree char *folder = base && !entry ? g_dir_make_tmp("ulpscope-XXXXXX", error) : NULL;
-    if (folder) {
-        entry = build(external, base, folder, search_path->str, error);
-        remove_folder(folder);
-    }
-    return entry;
+    workspace->environment =
+        g_environ_setenv(workspace->environment, "CPATH", search_path->str, TRUE);
+    g_autofree char *input = g_build_filename(workspace->folder, external->input, NULL);
+    return g_file_set_contents_full(input, external->source, -1, G_FILE_SET_CONTENTS_NONE, 0600,
+                                    error);
+}
+
+char *external_compile(const External *external, GError **error) {
+    g_autoptr(Workspace) workspace = workspace_new(error);
+    if (!workspace || !furnish(workspace, external, error))
+        return NULL;
+    g_autofree char *answers = ask_compiler(external, workspace);
+    g_autofree char *entry = entry_for(external, answers, error);
+    if (!entry || holds_products(external, entry))
+        return g_steal_pointer(&entry);
+    return build(external, workspace, answers, error);
 }

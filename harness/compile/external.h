@@ -1,19 +1,23 @@
 /* Runs a compiler that is another program, in a folder of its own, through the cache.
  *
- * The compiler lists the files that it read. An entry is named by their contents too, so editing a
- * header at any depth makes a miss. */
+ * Only the compiler knows which headers it would find, and which flags reach it from the
+ * environment or from files. So it is asked on every run, and an entry is named by its answers: the
+ * preprocessed source, the commands that it would run, and the dates of the programs in those. */
 #pragma once
 
 #include "base/error.h"
 #include "base/json.h"
 
 typedef struct {
-    const char *identity; /* of the compiler */
+    const char *identity; /* of what else the products depend on */
     const char *source;
     const char *input;     /* the name to save the source under */
     const json_t *folders; /* of headers; may be null */
-    /* Each command makes the file "op" with the extension beside it. The first also lists the files
-     * that it read, in op.d. A null extension ends the list. */
+    /* These print the preprocessed source on standard output, and the compiler's own commands on
+     * standard error. A null ends the list. */
+    GStrv queries[3];
+    /* Each command makes the file "op" with the extension beside it. A null extension ends the
+     * list. */
     struct {
         const char *extension;
         GStrv command;

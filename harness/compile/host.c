@@ -2,6 +2,7 @@
 
 #include "base/process.h"
 #include "harness/catalog/settings.h"
+#include "harness/compile/activity.h"
 #include "harness/compile/external.h"
 #include "harness/compile/source.h"
 
@@ -30,32 +31,38 @@ static const char *open_sleef(GError **error) {
     return NULL;
 }
 
+/* An undeclared function would be taken to return an int, and give wrong values quietly. Under
+ * GNU's older rule an inline function needs no second definition, as in CUDA. */
+static GStrv cc_command(GStrv flags, const char *const *goal) {
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, "cc");
+    g_strv_builder_addv(builder, (const char **)flags);
+    g_strv_builder_add_many(builder, "-D_GNU_SOURCE", "-Werror=implicit-function-declaration",
+                            "-fgnu89-inline", "-fno-plt", "-fvisibility=hidden", "-fPIC", "op.c",
+                            NULL);
+    g_strv_builder_addv(builder, (const char **)goal);
+    return g_strv_builder_end(builder);
+}
+
 char *host_compile(const Op *op, const Variant *variant, GError **error) {
-    g_autofree char *version = host_compiler_version(error);
-    const char *sleef = version && variant->with_sleef ? open_sleef(error) : NULL;
-    if (!version || (variant->with_sleef && !sleef))
+    const char *vector_math = variant->with_sleef ? open_sleef(error) : "-lm";
+    if (!vector_math)
         return NULL;
     /* Machines of different kinds can share a home directory. */
     struct utsname system = {0};
     uname(&system);
-    g_autofree char *identity =
-        g_strjoin(" ", version, system.machine, gnu_get_libc_version(), NULL);
+    g_autofree char *identity = g_strjoin(" ", system.machine, gnu_get_libc_version(), NULL);
     g_autofree char *source = source_generate(op, variant, false);
-
-    /* An undeclared function would be taken to return an int, and give wrong values quietly. Under
-     * GNU's older rule an inline function needs no second definition, as in CUDA. */
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_auto(GStrv) flags = op_flags(op, variant);
-    g_strv_builder_add(builder, "cc");
-    g_strv_builder_addv(builder, (const char **)flags);
-    g_strv_builder_add_many(builder, "-D_GNU_SOURCE", "-Werror=implicit-function-declaration",
-                            "-fgnu89-inline", "-fno-plt", "-fvisibility=hidden", "-shared", "-fPIC",
-                            "-Wl,--no-undefined", "-MD", "-MF", "op.d", "-o", "op.so", "op.c",
-                            sleef ? sleef : "-lm", "-lm", NULL);
-    g_auto(GStrv) command = g_strv_builder_end(builder);
+    g_auto(GStrv) query = cc_command(flags, (const char *const[]){"-E", "-v", NULL});
+    g_auto(GStrv) command =
+        cc_command(flags, (const char *const[]){"-shared", "-Wl,--no-undefined", "-o", "op.so",
+                                                vector_math, "-lm", NULL});
     External external = {
-        identity, source, "op.c", settings_get(op->stanza, "folders"), {{".so", command}}};
+        identity, source, "op.c", settings_get(op->stanza, "folders"), {query}, {{".so", command}}};
+    activity_report("cc");
     g_autofree char *entry = external_compile(&external, error);
+    activity_report(NULL);
     /* The loader ignores the checksum at the end of the entry. */
     return entry ? g_strconcat(entry, ".so", NULL) : NULL;
 }

@@ -7,7 +7,6 @@
 #include <dlfcn.h>
 #include <glob.h>
 #include <nvrtc.h>
-#include <sys/stat.h>
 
 // clang-format off
 #define NVRTC_FUNCTIONS(X) \
@@ -61,7 +60,7 @@ static void *find_library(GError **error) {
         self ? g_canonicalize_filename("../../lib/ulpscope/toolkit", self) : NULL;
     g_autofree char *unpacked = self ? g_canonicalize_filename("../../.toolkit", self) : NULL;
     const char *roots[] = {beside_nvcc, "/usr/local/cuda", installed, unpacked, BUILD_CUDA_ROOT};
-    const char *names[] = {"libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12"};
+    const char *names[] = {"libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2"};
     void *library = NULL;
     for (size_t i = 0; !library && i < G_N_ELEMENTS(roots); i++)
         library = open_toolkit_at(roots[i]);
@@ -97,22 +96,47 @@ const Toolkit *toolkit_open(GError **error) {
     return &toolkit;
 }
 
-bool toolkit_check_arch(const char *arch, GError **error) {
+static int toolkit_version(void) {
+    return toolkit.major * 100 + toolkit.minor;
+}
+
+/* What to do about an architecture that the toolkit lacks. CUDA 13 starts at sm_75, and 12 at
+ * sm_50. */
+static const char *remedy(Arch arch, int oldest) {
+    if (arch_suffix_since(arch) == INT_MAX || arch.capability < 35)
+        return "";
+    if (arch.capability >= oldest)
+        return "\nSet CUDA_HOME to a toolkit that knows it, which is most likely a newer one.";
+    return arch.capability >= 50 ? "\nSet CUDA_HOME to a CUDA 12 toolkit. `scripts/setup "
+                                   "--download 12`, in ulpscope's "
+                                   "source or tarball, fetches one and prints its folder."
+                                 : "\nSet CUDA_HOME to a CUDA 11 toolkit. `scripts/setup "
+                                   "--download 11`, in ulpscope's "
+                                   "source or tarball, fetches one and prints its folder.";
+}
+
+bool toolkit_check_arch(const char *text, GError **error) {
     int count = 0;
     if (!toolkit_open(error) || !check(nvrtc.nvrtcGetNumSupportedArchs(&count), error))
         return false;
     g_autofree int *supported = g_new(int, (size_t)count);
     if (!check(nvrtc.nvrtcGetSupportedArchs(supported), error))
         return false;
+    Arch arch = arch_parse(text);
     g_autoptr(GString) known = g_string_new(NULL);
     for (int i = 0; i < count; i++) {
-        g_autofree char *name = g_strdup_printf("sm_%d", supported[i]);
-        if (g_str_equal(arch, name))
-            return true;
-        g_string_append_printf(known, " %s", name);
+        for (const char *const *suffix = (const char *const[]){"", "a", "f", NULL}; *suffix;
+             suffix++) {
+            g_autofree char *name = g_strdup_printf("sm_%d%s", supported[i], *suffix);
+            if (arch_suffix_since(arch_parse(name)) > toolkit_version())
+                continue;
+            if (g_str_equal(arch.name, name))
+                return true;
+            g_string_append_printf(known, " %s", name);
+        }
     }
-    return fail(error, "CUDA %d.%d cannot compile for '%s'; it knows:%s", toolkit.major,
-                toolkit.minor, arch, known->str);
+    return fail(error, "CUDA %d.%d cannot compile for '%s'; it knows:%s%s", toolkit.major,
+                toolkit.minor, text, known->str, remedy(arch, supported[0]));
 }
 
 static GBytes *extract(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgram, size_t *),
@@ -140,12 +164,17 @@ static bool compile(nvrtcProgram program, GStrv options, bool for_gpu, CudaCode 
     return code->ptx && (code->cubin || !for_gpu);
 }
 
-/* NVRTC's version leaves out the patch level, so its file's size and date stand in for that. */
+/* NVRTC's version leaves out the patch level, and its headers can be updated without it. */
 char *toolkit_identity(void) {
-    struct stat file = {0};
-    stat(toolkit.library, &file);
-    return g_strdup_printf("%s %d.%d %jd %jd", toolkit.library, toolkit.major, toolkit.minor,
-                           (intmax_t)file.st_size, (intmax_t)file.st_mtime);
+    static const char *const headers[] = {"cuda_fp16.h", "cuda_fp16.hpp", "cuda_bf16.h",
+                                          "cuda_bf16.hpp"};
+    GString *identity = g_string_new(toolkit.library);
+    cache_stamp(identity, toolkit.library);
+    for (size_t i = 0; i < G_N_ELEMENTS(headers); i++) {
+        g_autofree char *path = g_build_filename(toolkit.include, headers[i], NULL);
+        cache_stamp(identity, path);
+    }
+    return g_string_free(identity, FALSE);
 }
 
 /* The headers that kernels/standard.h stands in for. */
@@ -158,10 +187,10 @@ static GStrv options_for(const CudaRequest *request) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_autofree char *target =
         g_strdup_printf("--gpu-architecture=%s%s", request->for_gpu ? "sm" : "compute",
-                        request->arch + strlen("sm"));
+                        request->arch.name + strlen("sm"));
     g_strv_builder_add(builder, target);
     /* From 12.9 NVRTC has a cache of its own, for which it starts the driver. */
-    if (toolkit.major * 100 + toolkit.minor >= 1209)
+    if (toolkit_version() >= 1209)
         g_strv_builder_add(builder, "--no-cache");
     g_strv_builder_add(builder, "--disable-warnings");
     if (request->reads_files)
@@ -174,8 +203,23 @@ static GStrv options_for(const CudaRequest *request) {
             NULL);
         g_strv_builder_add(builder, include);
     }
-    g_strv_builder_addv(builder, (const char **)request->flags);
+    /* nvcc takes `-std c++17`, but NVRTC only `-std=c++17`. */
+    for (char **flag = request->flags; *flag; flag++) {
+        bool has_value = flag[1] && *flag[1] != '-';
+        g_autofree char *option = g_strjoin("=", flag[0], has_value ? flag[1] : NULL, NULL);
+        g_strv_builder_add(builder, option);
+        flag += has_value;
+    }
     return g_strv_builder_end(builder);
+}
+
+/* Whether NVRTC may read a file other than the headers in toolkit_identity. */
+static bool may_read_files(const CudaRequest *request) {
+    g_autofree char *flags = g_strjoinv(" ", request->flags);
+    return request->reads_files || json_array_size(request->folders) > 0 ||
+           g_regex_match_simple("/|pch", flags, G_REGEX_RAW, 0) ||
+           g_regex_match_simple("#\\s*include\\b(?! <cuda_(fp|bf)16\\.h>)|__has_include",
+                                request->source, G_REGEX_RAW, 0);
 }
 
 char *nvrtc_compile(const CudaRequest *request, GError **error) {
@@ -187,7 +231,8 @@ char *nvrtc_compile(const CudaRequest *request, GError **error) {
     if (!entry)
         return NULL;
     g_auto(CudaCode) code = {0};
-    if (cuda_code_read(&code, entry, request->for_gpu))
+    bool from_files = may_read_files(request);
+    if (!from_files && cuda_code_read(&code, entry, request->for_gpu))
         return g_steal_pointer(&entry);
     cuda_code_clear(&code);
 
@@ -202,7 +247,7 @@ char *nvrtc_compile(const CudaRequest *request, GError **error) {
     bool compiled = compile(program, options, request->for_gpu, &code, error);
     /* NVRTC does not say which files it read, so code from files is compiled each time, and kept
      * under the name of what came out. */
-    if (compiled && request->reads_files) {
+    if (compiled && from_files) {
         g_free(entry);
         entry = cache_entry(identity, (const char *const *)options,
                             g_bytes_get_data(code.ptx, NULL), error);

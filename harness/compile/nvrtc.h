@@ -4,6 +4,7 @@
  * nvcc on the PATH, /usr/local/cuda, the one ulpscope was built with, and the loader's own path. */
 #pragma once
 
+#include "harness/compile/arch.h"
 #include "harness/compile/cuda.h"
 
 typedef struct {
@@ -16,7 +17,8 @@ typedef struct {
 /* Loads NVRTC on first use. */
 const Toolkit *toolkit_open(GError **error);
 
-/* Checks that `arch` is spelled like sm_90, and that the toolkit compiles for it. */
+/* Checks that the toolkit compiles for `arch`, in any spelling of arch.h. If not, says which would.
+ */
 bool toolkit_check_arch(const char *arch, GError **error);
 
 /* Tells one build of the toolkit from another. It must be open. */
@@ -24,7 +26,7 @@ char *toolkit_identity(void);
 
 typedef struct {
     const char *source;
-    const char *arch;
+    Arch arch;
     GStrv flags;
     const json_t *folders; /* of headers; may be null */
     bool for_gpu;

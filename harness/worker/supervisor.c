@@ -1,5 +1,7 @@
 #include "harness/worker/worker.h"
 
+#include "base/signals.h"
+
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
@@ -22,24 +24,43 @@ static bool spawn(const json_t *job, GPid *child, int *answers, GError **error) 
     return spawned;
 }
 
+/* What a worker has said so far. */
+typedef struct {
+    json_t *answer;
+    char compiler[16]; /* empty unless one is at work */
+} Heard;
+
+static unsigned compile_timeout(void) {
+    const char *text = g_getenv("ULPSCOPE_COMPILE_TIMEOUT");
+    guint64 seconds = COMPILE_TIMEOUT_SECONDS;
+    if (text)
+        g_ascii_string_to_unsigned(text, 10, 1, UINT_MAX, &seconds, NULL);
+    return (unsigned)seconds;
+}
+
 /* Handles the complete lines in `text`, and removes them. */
-static void take_lines(GString *text, const Watch *watch, json_t **answer) {
+static void take_lines(GString *text, const Watch *watch, Heard *heard) {
     for (const char *end; (end = memchr(text->str, '\n', text->len));) {
         g_autoptr(json_t) message = json_loadb(text->str, (size_t)(end - text->str), 0, NULL);
         g_string_erase(text, 0, end - text->str + 1);
+        const char *compiler = json_text(message, "compiler");
         if (json_object_get(message, "progress"))
             watch->progress(watch->context, json_number(message, "progress"));
-        else if (!*answer)
-            *answer = g_steal_pointer(&message);
+        else if (json_object_get(message, "compiler"))
+            g_strlcpy(heard->compiler, compiler ? compiler : "", sizeof heard->compiler);
+        else if (!heard->answer)
+            heard->answer = g_steal_pointer(&message);
     }
 }
 
 /* Reads to the end, unless the child falls silent. Silence is counted in short waits rather than
  * by the clock, so that a run which was suspended is not taken for hung. */
-static bool listen_to(int answers, const Watch *watch, json_t **answer) {
+static bool listen_to(int answers, const Watch *watch, Heard *heard) {
     enum { WAITS_PER_SECOND = 10 };
     g_autoptr(GString) text = g_string_new(NULL);
-    for (unsigned waits = 0; waits < watch->timeout * WAITS_PER_SECOND; waits++) {
+    for (guint64 waits = 0;
+         waits / WAITS_PER_SECOND < (*heard->compiler ? compile_timeout() : watch->timeout);
+         waits++) {
         struct pollfd source = {.fd = answers, .events = POLLIN};
         if (poll(&source, 1, 1000 / WAITS_PER_SECOND) <= 0)
             continue;
@@ -47,10 +68,37 @@ static bool listen_to(int answers, const Watch *watch, json_t **answer) {
         ssize_t count = read(answers, bytes, sizeof bytes);
         if (count <= 0)
             return true;
-        take_lines(g_string_append_len(text, bytes, count), watch, answer);
+        take_lines(g_string_append_len(text, bytes, count), watch, heard);
         waits = 0;
     }
     return false;
+}
+
+static _Atomic GPid worker;
+
+/* The worker cleans up after its compiler before it dies of the signal. */
+static void pass_on(int signal) {
+    kill(worker, signal);
+    kill(worker, SIGCONT);
+}
+
+/* Says whether the worker ended by itself. */
+static bool see_through(GPid child, int answers, const Watch *watch, Heard *heard, int *status) {
+    enum { CLEANING_MILLISECONDS = 2000 };
+    worker = child;
+    signals_defer();
+    signals_on_waiting(pass_on);
+    bool ended = listen_to(answers, watch, heard);
+    if (!ended) {
+        kill(child, SIGKILL);
+        /* The cleaner of the worker's workspace has the pipe too, until it has finished. */
+        poll(&(struct pollfd){.fd = answers}, 1, CLEANING_MILLISECONDS);
+    }
+    close(answers);
+    signals_on_waiting(NULL);
+    signals_resume();
+    waitpid(child, status, 0);
+    return ended;
 }
 
 static bool run_worker(const json_t *job, const Watch *watch, json_t *document, GError **error) {
@@ -58,14 +106,15 @@ static bool run_worker(const json_t *job, const Watch *watch, json_t *document, 
     int answers = -1;
     if (!spawn(job, &child, &answers, error))
         return false;
-    g_autoptr(json_t) answer = NULL;
-    bool ended = listen_to(answers, watch, &answer);
-    close(answers);
-    if (!ended)
-        kill(child, SIGKILL);
+    Heard heard = {0};
     int status = 0;
-    waitpid(child, &status, 0);
+    bool ended = see_through(child, answers, watch, &heard, &status);
+    g_autoptr(json_t) answer = heard.answer;
 
+    if (!ended && *heard.compiler)
+        return fail(error,
+                    "%s was still compiling after %u s (ULPSCOPE_COMPILE_TIMEOUT sets that limit)",
+                    heard.compiler, compile_timeout());
     if (!ended)
         return fail(error, "it hung: nothing finished for %u s (see --timeout)", watch->timeout);
     if (json_text(answer, "error"))

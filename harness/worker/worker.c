@@ -1,5 +1,6 @@
 #include "harness/worker/worker.h"
 
+#include "harness/compile/activity.h"
 #include "harness/worker/measure.h"
 
 #include <errno.h>
@@ -29,6 +30,10 @@ static void send_progress(double share) {
         send_message(json_pack("{sf}", "progress", share));
 }
 
+static void send_activity(const char *compiler) {
+    send_message(json_pack("{ss?}", "compiler", compiler));
+}
+
 bool worker_serve(GError **error) {
     /* An endless kernel must not outlive the parent, and what a kernel prints is no answer. */
     channel = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "w");
@@ -39,6 +44,7 @@ bool worker_serve(GError **error) {
     if (!job || !json_text(job, "dtype"))
         return fail(error, "`worker` is for ulpscope's own use");
 
+    activity_listen(send_activity);
     g_autoptr(GError) failure = NULL;
     json_t *part = measure_job(job, send_progress, &failure);
     return send_message(part ? part

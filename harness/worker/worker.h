@@ -2,8 +2,9 @@
  * context unusable.
  *
  * The child is this program, run as `ulpscope worker`. It reads a job (see measure.h) from standard
- * input and answers in lines of JSON: {"progress": share} now and then, as a sign of life, and at
- * the end what measure_job gives, or {"error": message}. */
+ * input and answers in lines of JSON: {"progress": share} now and then, as a sign of life;
+ * {"compiler": name} when one starts, and {"compiler": null} when it ends; and at the end what
+ * measure_job gives, or {"error": message}. */
 #pragma once
 
 #include "base/error.h"
@@ -11,6 +12,10 @@
 
 /* The child's side. */
 bool worker_serve(GError **error);
+
+/* A compiler gives no sign of life, so it has a limit of its own. ULPSCOPE_COMPILE_TIMEOUT in the
+ * environment replaces this one. */
+enum { COMPILE_TIMEOUT_SECONDS = 900 };
 
 typedef struct {
     unsigned timeout; /* seconds without a sign of life, after which the child is killed */

@@ -68,6 +68,7 @@ CUresult cuInit(unsigned Flags) {
     REQUIRE(Flags == 0);
     if (setting("STAND_IN_DEVICES", 2) == 0)
         return CUDA_ERROR_NO_DEVICE;
+    contexts[0].arch = setting("STAND_IN_ARCH", contexts[0].arch);
     initialized = true;
     ENTER(cuInit, false);
     return CUDA_SUCCESS;

@@ -43,7 +43,9 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image) {
     GBytes *ptx = cubin ? find_ptx(image) : g_bytes_new(image, strlen(image) + 1);
     REQUIRE(ptx);
     const char *target = strstr(g_bytes_get_data(ptx, NULL), ".target sm_");
-    int arch = (int)g_ascii_strtoll(target + strlen(".target sm_"), NULL, 10);
+    char *suffix = NULL;
+    int arch = (int)g_ascii_strtoll(target + strlen(".target sm_"), &suffix, 10);
+    REQUIRE(*suffix != 'a' || arch == current_arch());
     REQUIRE(arch / 10 == current_arch() / 10 && arch <= current_arch());
     *module = g_new(struct CUmod_st, 1);
     **module = (struct CUmod_st){ptx, g_ptr_array_new_with_free_func(function_free)};

@@ -6,6 +6,7 @@
  *
  *   STAND_IN_FAIL=cuMemAlloc:3   the third call of that function fails
  *   STAND_IN_DEVICES=0           the number of devices (default 2, of sm_90 and sm_86)
+ *   STAND_IN_ARCH=70             the capability of the first device
  *   STAND_IN_VERSION=11080       the driver's version
  *   STAND_IN_UNIT=FILE           the profile of its special function unit
  *   STAND_IN_FLAW=N              the result for the input with these bits is wrong
