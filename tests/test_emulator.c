@@ -3,24 +3,34 @@
 #include "harness/emulator/emulator.h"
 #include "tests/support/support.h"
 
-/* Thread i runs `body` with %x = i, and stores %r. %a is the address of its output. */
-static bool run(const char *body, uint32_t outputs[LANES], const char **doubt, GError **error) {
+/* Thread i of the grid runs `body` with %x = i. %b is the address of the memory, and %a that of its
+ * word i. */
+static bool run_grid(const char *body, uint32_t blocks, uint32_t threads, void *memory, size_t size,
+                     const char **doubt, GError **error) {
     g_autofree char *ptx = g_strconcat(
         ".version 8.0\n.target sm_90\n.global .align 4 .b8 table[8] = {1, 0, 0, 0, 254, 255};\n"
         ".func (.param .b32 out) twice(.param .b32 in) { .reg .b32 %v; ld.param.u32 %v, [in];"
         "add.s32 %v, %v, %v; st.param.b32 [out+0], %v; ret; }\n"
         ".visible .entry k(.param .u64 p) { .local .align 4 .b8 depot[32];"
-        ".reg .b32 %x, %r, %t<4>; .reg .b64 %a, %d<3>; .reg .pred %p; .reg .b16 %h;"
-        "ld.param.u64 %a, [p]; mov.u32 %x, %tid.x; mad.wide.u32 %a, %x, 4, %a;\n",
-        body, "\nst.global.u32 [%a], %r; ret; }", NULL);
+        ".reg .b32 %x, %r, %t<4>; .reg .b64 %a, %b, %d<3>; .reg .pred %p; .reg .b16 %h;"
+        "ld.param.u64 %b, [p]; mad.lo.u32 %x, %ctaid.x, %ntid.x, %tid.x;"
+        "mad.wide.u32 %a, %x, 4, %b;\n",
+        body, "\nret; }", NULL);
     g_autoptr(Program) program = program_new(ptx, "k", error);
     if (!program)
         return false;
-    *doubt = program_doubt(program);
     g_autoptr(Machine) machine = machine_new(program);
-    Buffer buffer = {EMULATOR_USER_BASE, sizeof(uint32_t) * LANES, outputs, true};
-    Launch launch = {1, LANES, (void *[]){&buffer.address}, &buffer, 1, NULL};
-    return machine_launch(machine, &launch, error);
+    Buffer buffer = {EMULATOR_USER_BASE, size, memory, true};
+    Launch launch = {blocks, threads, (void *[]){&buffer.address}, &buffer, 1, NULL};
+    bool ran = machine_launch(machine, &launch, error);
+    *doubt = program_doubt(program);
+    return ran;
+}
+
+/* One block, in which each thread ends by storing %r in its word. */
+static bool run(const char *body, uint32_t outputs[LANES], const char **doubt, GError **error) {
+    g_autofree char *storing = g_strconcat(body, "\nst.global.u32 [%a], %r;", NULL);
+    return run_grid(storing, 1, LANES, outputs, sizeof(uint32_t) * LANES, doubt, error);
 }
 
 /* The results follow from IEEE 754 and the PTX manual. */
@@ -189,11 +199,116 @@ static void test_a_selection_that_becomes_a_maximum_does_not_flush(G_GNUC_UNUSED
     assert_json(at(new, "faults"), "[]");
 }
 
+static void check_doubt(const char *body, const char *doubt, const char *expected) {
+    if (expected ? !doubt || !strstr(doubt, expected) : doubt != NULL)
+        fail_msg("%s has the doubt: %s", body, doubt ? doubt : "none");
+}
+
+/* 900 threads in 3 blocks, each of two waves, all add to the first word. The sums are worked by
+ * hand: 0 + ... + 899 is 404,550, and in bf16 256 + 1 rounds back to 256. */
+static void test_colliding_atomics_lose_nothing(G_GNUC_UNUSED void **state) {
+    static const struct {
+        const char *body;
+        uint64_t start, sum;
+        const char *doubt;
+    } cases[] = {
+        {"red.global.add.u32 [%b], %x;", 0, 404550, NULL},
+        {"atom.add.s32 %r, [%b], -1;", 0, 0xfffffc7c, NULL},
+        {"atom.acq_rel.gpu.add.u64 %d0, [%b], 0x80000000;", 0, UINT64_C(450) << 32, NULL},
+        {"setp.lt.u32 %p, %x, 7; @%p red.add.u32 [%b], 1;", 0, 7, NULL},
+        {"red.add.f32 [%b], 1.0;", 0, 0x44610000, NULL},
+        {"red.add.f32 [%b], 0f00400000;", 0, 0, NULL},
+        {"red.add.f64 [%b], 1.0;", 0, 0x408c200000000000, NULL},
+        {"mov.b16 %h, 0x3c00; red.add.noftz.f16 [%b+2], %h;", 0, 0x63080000, NULL},
+        {"mov.b16 %h, 0x3f80; red.add.noftz.bf16 [%b], %h;", 0, 0x4380, NULL},
+        {"mov.b32 %t0, 0x40003c00; atom.add.noftz.f16x2 %r, [%b], %t0;", 0, 0x67086308, NULL},
+        {"mov.b32 %t0, 0x40003f80; red.add.noftz.bf16x2 [%b], %t0;", 0, 0x44004380, NULL},
+        {"cvt.rn.f32.u32 %t0, %x; red.add.f32 [%b], %t0;", 0, 0x48c588c0, "floats collide"},
+    /* Threads 0 and 899 add 1 and 1.25 * 2^-24, which commute on a zero, but not on -1. */
+#define TWO_TERMS                                                                                  \
+    "setp.eq.u32 %p, %x, 0; @%p red.add.f32 [%b], 1.0;"                                            \
+    "setp.eq.u32 %p, %x, 899; @%p red.add.f32 [%b], 0f33A00000;"
+        {TWO_TERMS, 0x80000000, 0x3f800001, NULL},
+        {TWO_TERMS, 0xbf800000, 0x33a00000, "floats collide"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        uint64_t sum = cases[i].start;
+        const char *doubt = NULL;
+        g_autoptr(GError) error = NULL;
+        run_grid(cases[i].body, 3, 300, &sum, sizeof sum, &doubt, &error);
+        assert_no_error(error);
+        if (sum != cases[i].sum)
+            fail_msg("%s gave %#" G_GINT64_MODIFIER "x", cases[i].body, sum);
+        check_doubt(cases[i].body, doubt, cases[i].doubt);
+    }
+}
+
+static void test_each_thread_draws_its_own_ticket(G_GNUC_UNUSED void **state) {
+    enum { THREADS = 900 };
+    uint32_t words[1 + THREADS] = {0};
+    bool drawn[THREADS] = {0};
+    const char *doubt = NULL;
+    assert_true(run_grid("atom.add.u32 %r, [%b], 1; st.u32 [%a+4], %r;", 3, THREADS / 3, words,
+                         sizeof words, &doubt, NULL));
+    for (size_t i = 1; i <= THREADS; i++) {
+        assert_true(words[i] < THREADS && !drawn[words[i]]);
+        drawn[words[i]] = true;
+    }
+    assert_contains(doubt, "old values");
+}
+
+static void test_races_raise_a_doubt(G_GNUC_UNUSED void **state) {
+    static const char *const cases[][2] = {
+        {"ld.u32 %r, [%a]; add.u32 %r, %r, %x; st.u32 [%a], %r; st.u32 [%a], %x;", NULL},
+        {"atom.add.f32 %r, [%a], 1.0; atom.add.f32 %r, [%a], 3.0; st.u32 [%a], %r;", NULL},
+        {"st.u32 [%b], 7;", NULL},
+        {"ld.u32 %r, [%b]; st.u32 [%a+4], %r;", NULL},
+        {"cvt.u64.u32 %d0, %x; add.u64 %d0, %b, %d0; st.u8 [%d0], %x;", NULL},
+        {"st.u32 [%b], %x;", "different values"},
+        {"mad.wide.u32 %d0, %tid.x, 4, %b; st.u32 [%d0], %x;", "different values"},
+        {"st.u32 [%a], %x; st.u32 [%a+4], %x;", "different values"},
+        {"st.u32 [%a], %x; st.u8 [%a+5], 9;", "different values"},
+        {"ld.u32 %r, [%b]; add.u32 %r, %r, 1; st.u32 [%b], %r;", "another writes"},
+        {"ld.u32 %r, [%a+4]; st.u32 [%a], %r;", "another writes"},
+        {"ld.u32 %r, [%b]; st.u32 [%a], %x;", "another writes"},
+        {"st.u32 [%a], 0; bar.sync 0; red.add.u32 [%a+4], 1;", "another writes"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        uint32_t words[2 * LANES + 1] = {0};
+        const char *doubt = NULL;
+        assert_true(run_grid(cases[i][0], 2, LANES, words, sizeof words, &doubt, NULL));
+        check_doubt(cases[i][0], doubt, cases[i][1]);
+    }
+}
+
+/* ptxas 13.0 takes each of these for sm_90a. */
+static void test_hints_and_fences_change_nothing(G_GNUC_UNUSED void **state) {
+    uint32_t outputs[LANES] = {0};
+    const char *doubt = NULL;
+    g_autoptr(GError) error = NULL;
+    run("griddepcontrol.wait; griddepcontrol.launch_dependents; prefetch.global.L2 [%a+4096];"
+        "prefetchu.L1 [%a]; applypriority.global.L2::evict_normal [%b], 128; membar.gl;"
+        "fence.acq_rel.cluster; fence.proxy.async; nanosleep.u32 100; pmevent 1; bar.sync 0;"
+        "barrier.sync.aligned 0; bar.warp.sync -1; cp.async.bulk.prefetch.L2.global [%b], 16;"
+        "cp.async.wait_all; createpolicy.fractional.L2::evict_last.b64 %d0, 0.5;"
+        "st.global.L2::cache_hint.u32 [%a], %x, %d0; red.global.add.L2::cache_hint.u32 [%a], 5, "
+        "%d0;"
+        "ld.acquire.gpu.global.L2::cache_hint.u32 %r, [%a], %d0; st.release.sys.u32 [%a], %r;"
+        "ldu.global.u32 %t0, [table]; add.u32 %r, %r, %t0;",
+        outputs, &doubt, &error);
+    assert_no_error(error);
+    assert_null(doubt);
+    for (uint32_t lane = 0; lane < LANES; lane++)
+        assert_int_equal(outputs[lane], lane + 6);
+}
+
 static void test_errors_name_their_cause(G_GNUC_UNUSED void **state) {
     static const char *const cases[][2] = {
         {"shfl.sync.up.b32 %r, %x, 1, 0, -1;",
          "does not know the PTX instruction 'shfl.sync.up.b32'"},
         {"add.sat.s32 %r, %x, 1;", "'add.sat.s32'"},
+        {"bar.red.popc.u32 %r, 0, %p;", "'bar.red.popc.u32'"},
+        {"red.add.u64 [%b+4], 1;", "misaligned store"},
         {"ld.shared.u32 %r, [%a];", "'ld.shared.u32'"},
         {"mov.u32 %r, %clock;", "does not know '%clock'"},
         {"bra NOWHERE;", "the label 'NOWHERE'"},
@@ -231,6 +346,10 @@ int main(void) {
         cmocka_unit_test(test_local_memory_is_each_lane_s_own),
         cmocka_unit_test(test_fusions_are_those_of_ptxas),
         cmocka_unit_test(test_a_selection_that_becomes_a_maximum_does_not_flush),
+        cmocka_unit_test(test_colliding_atomics_lose_nothing),
+        cmocka_unit_test(test_each_thread_draws_its_own_ticket),
+        cmocka_unit_test(test_races_raise_a_doubt),
+        cmocka_unit_test(test_hints_and_fences_change_nothing),
         cmocka_unit_test(test_errors_name_their_cause),
         cmocka_unit_test(test_instructions_are_counted_not_timed)};
     return RUN_TESTS(tests);
