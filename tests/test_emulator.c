@@ -160,6 +160,11 @@ static void test_fusions_are_those_of_ptxas(G_GNUC_UNUSED void **state) {
         {"mul.f32 %t1, %t0, %t0; mul.f32 %t2, %t0, 0f3F800800; sub.f32 %r, %t1, %t2;", 0x33800000,
          true},
         {"mul.f32 %t1, %t0, %t0; sub.f32 %t2, %t1, 1.0; min.f32 %r, %t2, %t1;", TWICE, true},
+        {"mul.f32 %t1, %t0, %t0; griddepcontrol.wait; sub.f32 %r, %t1, 1.0;", FUSED, true},
+        {"mul.f32 %t1, %t0, %t0; griddepcontrol.launch_dependents; sub.f32 %r, %t1, 1.0;", TWICE,
+         false},
+        {"mul.f32 %t1, %t0, %t0; membar.gl; sub.f32 %r, %t1, 1.0;", TWICE, false},
+        {"membar.gl; mul.f32 %t1, %t0, %t0; sub.f32 %r, %t1, 1.0; membar.gl;", FUSED, true},
         /* A factor changes between the product and the sum. */
         {"mul.f32 %t1, %t0, %t0; mov.f32 %t0, 1.0; sub.f32 %r, %t1, %t0;", FUSED, true},
     };

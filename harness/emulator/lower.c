@@ -120,9 +120,15 @@ static bool changes_no_value(const Mnemonic *mnemonic) {
         mnemonic->text, G_REGEX_RAW, 0);
 }
 
-/* A cache policy is opaque, so any value will do for one. */
+/* ptxas 13.0 fuses across hints to caches, nanosleep and griddepcontrol.wait, but not across most
+ * fences, pmevent or griddepcontrol.launch_dependents. A cache policy is opaque, so any value will
+ * do for one. */
 static bool lower_to_nothing(Lowering *lowering, const Mnemonic *mnemonic) {
     Cursor *cursor = &lowering->cursor;
+    if (!g_regex_match_simple("prefetch|priority|policy|nanosleep|griddepcontrol.wait",
+                              mnemonic->text, G_REGEX_RAW, 0))
+        emit(lowering,
+             (Instruction){.action = DO_NOTHING, .cost = COST_FREE, .may_end_block = true});
     if (g_str_equal(mnemonic->base, "createpolicy")) {
         Slot policy;
         if (!read_destination(lowering, &policy))

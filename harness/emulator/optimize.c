@@ -19,7 +19,7 @@ Usage *survey(Program *program) {
 }
 
 /* A conditional branch, or a label that something jumps to, counts in the high half. Others, which
- * ptxas may remove, count in the low half. */
+ * ptxas may remove, count in the low half, as do fences. */
 unsigned *number_blocks(const Program *program) {
     g_autofree unsigned *jumps = g_new0(unsigned, program->label_count);
     unsigned *blocks = g_new(unsigned, program->instructions->len);
@@ -31,6 +31,7 @@ unsigned *number_blocks(const Program *program) {
         if (instruction->action == DO_BRANCH ||
             (instruction->action == DO_LABEL && jumps[instruction->label] > 0))
             number += instruction->guard || jumps[instruction->label] > 1 ? 1 << 16 : 1;
+        number += instruction->may_end_block;
         blocks[i] = number;
     }
     return blocks;

@@ -54,7 +54,8 @@ typedef struct {
     unsigned stride; /* unless 0, the address is of an array that has an element for each thread */
 
     unsigned label;
-    unsigned line; /* of the PTX */
+    bool may_end_block; /* of ptxas: a fence or the like, which does nothing here */
+    unsigned line;      /* of the PTX */
 } Instruction;
 
 #define BLOCK_EXIT UINT32_MAX
