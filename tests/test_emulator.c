@@ -262,6 +262,11 @@ static void test_each_thread_draws_its_own_ticket(G_GNUC_UNUSED void **state) {
     assert_contains(doubt, "old values");
 }
 
+/* %d0 is the address of the thread's 8 bytes, computed in the way that elements.c looks for. */
+#define WIDE_INDEX                                                                                 \
+    "{ .reg .b64 %w<4>; mul.wide.u32 %w0, %ctaid.x, %ntid.x; cvt.u64.u32 %w1, %tid.x;"             \
+    "add.u64 %w2, %w0, %w1; shl.b64 %w3, %w2, 3; add.u64 %d0, %b, %w3; }"
+
 static void test_races_raise_a_doubt(G_GNUC_UNUSED void **state) {
     static const char *const cases[][2] = {
         {"ld.u32 %r, [%a]; add.u32 %r, %r, %x; st.u32 [%a], %r; st.u32 [%a], %x;", NULL},
@@ -269,6 +274,9 @@ static void test_races_raise_a_doubt(G_GNUC_UNUSED void **state) {
         {"st.u32 [%b], 7;", NULL},
         {"ld.u32 %r, [%b]; st.u32 [%a+4], %r;", NULL},
         {"cvt.u64.u32 %d0, %x; add.u64 %d0, %b, %d0; st.u8 [%d0], %x;", NULL},
+        {WIDE_INDEX "st.u64 [%d0], %d1;", NULL},
+        {WIDE_INDEX "st.u32 [%d0+4], %x; ld.u64 %d2, [%d0+8]; st.u64 [%d0], %d2;",
+         "another writes"},
         {"st.u32 [%b], %x;", "different values"},
         {"mad.wide.u32 %d0, %tid.x, 4, %b; st.u32 [%d0], %x;", "different values"},
         {"st.u32 [%a], %x; st.u32 [%a+4], %x;", "different values"},
@@ -279,7 +287,7 @@ static void test_races_raise_a_doubt(G_GNUC_UNUSED void **state) {
         {"st.u32 [%a], 0; bar.sync 0; red.add.u32 [%a+4], 1;", "another writes"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        uint32_t words[2 * LANES + 1] = {0};
+        uint32_t words[4 * LANES + 2] = {0};
         const char *doubt = NULL;
         assert_true(run_grid(cases[i][0], 2, LANES, words, sizeof words, &doubt, NULL));
         check_doubt(cases[i][0], doubt, cases[i][1]);

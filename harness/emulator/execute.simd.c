@@ -47,19 +47,21 @@ static bool claim_cells(const Machine *machine, const Instruction *access, uint6
     uint32_t *restrict cells = machine->races ? races_cells(machine->races, address) : NULL;
     if (!cells)
         return true;
-    if (access->size != 1U << machine->program->cell_shift || access->stride > access->size)
+    if (access->size != 1U << machine->program->cell_shift)
         return false;
+    size_t step = MAX(access->stride / access->size, 1);
     uint32_t first_owner = races_owner(first_thread);
     uint32_t use = access->action == DO_LOAD ? USE_LOAD : USE_STORE;
     uint32_t taken = 0;
     for (uint32_t lane = 0; lane < LANES; lane++) {
         uint32_t owner = first_owner + (lane << USE_BITS);
-        taken |= (cells[lane] ^ owner) & mask[lane] & -(uint32_t)(cells[lane] != 0);
+        uint32_t cell = cells[lane * step];
+        taken |= (cell ^ owner) & mask[lane] & -(uint32_t)(cell != 0);
     }
     if (taken >> USE_BITS)
         return false;
     for (uint32_t lane = 0; lane < LANES; lane++)
-        cells[lane] |= ((first_owner + (lane << USE_BITS)) | use) & mask[lane];
+        cells[lane * step] |= ((first_owner + (lane << USE_BITS)) | use) & mask[lane];
     return true;
 }
 

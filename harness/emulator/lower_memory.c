@@ -16,14 +16,16 @@ static bool skip_cache_policy(Lowering *lowering, const Mnemonic *mnemonic) {
            read_source(lowering, ptx_type("b64"), &policy);
 }
 
+/* The cells in which races are looked for must tell the narrowest shared writes apart. */
+static void narrow_cells(Program *program, unsigned size) {
+    program->cell_shift = MIN(program->cell_shift, g_bit_nth_lsf(size, -1));
+}
+
 /* Emits the next part of an access, and gives what it read. */
 static Slot access_part(Lowering *lowering, Instruction *access, Slot stored) {
-    Program *program = lowering->program;
     access->sources[1] = stored;
     if (access->action != DO_STORE)
-        access->result = program_register(program, MAX(access->size, 4));
-    if (access->action != DO_LOAD)
-        program->cell_shift = MIN(program->cell_shift, g_bit_nth_lsf(access->size, -1));
+        access->result = program_register(lowering->program, MAX(access->size, 4));
     emit(lowering, *access);
     access->offset += access->size;
     access->alignment = access->size;
@@ -55,6 +57,8 @@ bool lower_access(Lowering *lowering, const Mnemonic *mnemonic) {
                           .cost = strstr(mnemonic->modifiers, "param") ? COST_FREE : COST_MEMORY,
                           .size = MIN(type.size, 4),
                           .alignment = type.size * mnemonic->vector};
+    if (!load && !strstr(mnemonic->modifiers, "param") && !strstr(mnemonic->modifiers, "local"))
+        narrow_cells(lowering->program, access.size);
     Slot slots[4];
     if (!(load ? read_group(lowering, (PtxType){0}, mnemonic->vector, slots) &&
                      cursor_expect(cursor, ",") && read_address(lowering, &access)
@@ -96,6 +100,7 @@ bool lower_atomic(Lowering *lowering, const Mnemonic *mnemonic) {
                           .size = type.size,
                           .alignment = paired ? 4 : type.size,
                           .addition = addition_of(type)};
+    narrow_cells(lowering->program, access.size);
     Slot destination = SLOT_NONE;
     Slot term = SLOT_NONE;
     if ((*mnemonic->base == 'a' &&
