@@ -30,7 +30,7 @@ CUDA_ROOT := $(shell CUDA_HOME='$(CUDA_HOME)' scripts/setup $(NEEDS))
 ifneq ($(.SHELLSTATUS),0)
 $(error set-up failed; see the message above)
 endif
-PACKAGES := glib-2.0 jansson liblzma mpfr sleef
+PACKAGES := glib-2.0 jansson liblzma mpfr gmp sleef
 PACKAGE_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
 LDLIBS := $(shell pkg-config --libs $(PACKAGES)) -lm -ldl
 endif

@@ -1,6 +1,6 @@
 #include "reference/exact.h"
 
-#include "reference/interval.h"
+#include "reference/rational.h"
 #include "reference/ulp.h"
 
 static const mpfr_prec_t precisions[EXACT_LEVELS] = {128, 256, 1024, 8192};
@@ -10,7 +10,8 @@ struct Exact {
     const Format *format;
     /* Per level: an interval per node, then one for scratch. */
     Interval *levels[EXACT_LEVELS];
-    bool *evaluated; /* by node */
+    Rational *fractions[EXACT_LEVELS]; /* by node; the first level does without, for speed */
+    bool *evaluated;                   /* by node */
 };
 
 Exact *exact_new(const Formula *formula, const Format *format) {
@@ -25,7 +26,10 @@ void exact_free(Exact *exact) {
     for (int level = 0; level < EXACT_LEVELS; level++) {
         for (int i = 0; exact->levels[level] && i <= exact->formula->count; i++)
             interval_clear(&exact->levels[level][i]);
+        for (int i = 0; exact->fractions[level] && i < exact->formula->count; i++)
+            mpq_clear(exact->fractions[level][i].value);
         g_free(exact->levels[level]);
+        g_free(exact->fractions[level]);
     }
     g_free(exact->evaluated);
     g_free(exact);
@@ -36,6 +40,7 @@ void exact_free(Exact *exact) {
 typedef struct {
     const Exact *exact;
     Interval *values;
+    Rational *fractions; /* may be null */
     double first, last, y;
 } Pass;
 
@@ -68,6 +73,12 @@ static void evaluate_node(const Pass *pass, int index) {
         interval_set_range(result, pass->y, pass->y);
     else
         interval_evaluate(result, node, operands, &pass->values[formula->count]);
+    if (pass->fractions) {
+        const Rational *fractions[3];
+        for (int i = 0; i < 3; i++)
+            fractions[i] = &pass->fractions[node->operands[i]];
+        rational_evaluate(&pass->fractions[index], result, node, fractions);
+    }
 }
 
 static const Interval *value_of(const Pass *pass, int index) {
@@ -85,16 +96,23 @@ static Interval *prepare(Exact *exact, int level) {
         Interval *values = exact->levels[level] = g_new0(Interval, (size_t)formula->count + 1);
         for (int i = 0; i <= formula->count; i++)
             interval_init(&values[i], precisions[level]);
+        Rational *fractions = level > 0 && !formula->without_fractions
+                                  ? g_new0(Rational, (size_t)formula->count)
+                                  : NULL;
+        exact->fractions[level] = fractions;
+        for (int i = 0; fractions && i < formula->count; i++)
+            mpq_init(fractions[i].value);
         for (int i = 0; i < formula->count; i++)
             if (!formula->nodes[i].varies)
-                evaluate_node(&(Pass){.exact = exact, .values = values}, i);
+                evaluate_node(&(Pass){.exact = exact, .values = values, .fractions = fractions}, i);
     }
     return exact->levels[level];
 }
 
 static const Interval *evaluate(Exact *exact, int level, double first, double last, double y) {
     memset(exact->evaluated, 0, (size_t)exact->formula->count * sizeof(bool));
-    return value_of(&(Pass){exact, prepare(exact, level), first, last, y},
+    Interval *values = prepare(exact, level);
+    return value_of(&(Pass){exact, values, exact->fractions[level], first, last, y},
                     exact->formula->count - 1);
 }
 

@@ -75,6 +75,7 @@ typedef struct {
     Node *nodes;
     int count;
     bool uses_y;
+    bool without_fractions; /* leaves undecided what only rational.h could decide */
 } Formula;
 
 typedef struct {

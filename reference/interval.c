@@ -87,6 +87,10 @@ void interval_set_open(Interval *interval, double low, double high) {
     mark_open(interval);
 }
 
+void interval_set_fraction(Interval *interval, mpq_srcptr value) {
+    mark_rounded(interval, mpfr_set_q(interval->low, value, MPFR_RNDN));
+}
+
 static bool is_open(const Interval *interval) {
     return interval->state == INTERVAL_OPEN;
 }

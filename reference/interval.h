@@ -31,6 +31,8 @@ void interval_set_range(Interval *interval, double first, double last);
 /* Covers every number between the two, which are not included. */
 void interval_set_open(Interval *interval, double low, double high);
 
+void interval_set_fraction(Interval *interval, mpq_srcptr value);
+
 /* Evaluates any node but x and y. The branch that a choice does not take is not read. */
 void interval_evaluate(Interval *result, const Node *node, const Interval *const *operands,
                        Interval *scratch);
