@@ -96,10 +96,12 @@ bool format_parse(const Format *format, const char *text, uint64_t *ordinal, GEr
      * double holds every 64-bit integer. */
     char *end = NULL;
     long double number = strtold(text, &end);
-    if (end == text || *end)
+    bool single = g_ascii_tolower(*end) == 'f';
+    if (end == text || end[single])
         return fail(error, "'%s' is not a number; write a decimal, a hex float, inf or nan", text);
     if (format_is_float(format)) {
-        *ordinal = format_ordinal(format, parse_float(format, text));
+        const Format *written = single ? format_find("f32", NULL) : format;
+        *ordinal = format_ordinal(format, parse_float(written, text));
         return true;
     }
     long double place = number + integer_zero(format);

@@ -93,8 +93,8 @@ double format_value(const Format *format, uint64_t ordinal);
  * positive quiet NaN. */
 uint64_t format_ordinal(const Format *format, double value);
 
-/* Reads a float in decimal or hex, inf or nan, and rounds it once into the format. An integer must
- * be in the format's range. */
+/* Reads a float in decimal or hex, inf or nan, and rounds it once into the format. 0.1f is that
+ * float, as in C. An integer must be in the format's range. */
 bool format_parse(const Format *format, const char *text, uint64_t *ordinal, GError **error);
 
 typedef struct {

@@ -42,7 +42,7 @@ static void test_the_table_fits_and_no_progress_is_piped(G_GNUC_UNUSED void **st
 
 static void test_mistakes_give_one_line_and_status_2(G_GNUC_UNUSED void **state) {
     write_file("key.ini", "[a]\nmath = x\ncdua = x\n");
-    write_file("twice.ini", "[exp]\nmath = x\ncuda = x\n");
+    write_file("twice.ini", "[exp]\nmath = x\ncuda = x\n[a]\naliases = exp\n");
     write_file("math.ini", "\n[a]\nmath = x +\ncuda = x\n");
     write_file("chain.ini", "[a]\nmath = x\nchain = neg(p=1), neg\n");
     write_file("bound.ini", "[a]\nmath = x\ncuda = x\nbound = two\n");

@@ -35,7 +35,7 @@ static void test_numbers_are_rounded_once(G_GNUC_UNUSED void **state) {
         assert_int_equal(format_ordinal_to_bits(f32(), ordinal),
                          float_bits(strtof(texts[i], NULL)));
     }
-    const char *bad[] = {"", "1,5", "1.5f", "0b1", "1 2", "--1"};
+    const char *bad[] = {"", "1,5", "1.5ff", "0b1", "1 2", "--1"};
     for (size_t i = 0; i < G_N_ELEMENTS(bad); i++)
         assert_false(format_parse(f32(), bad[i], &(uint64_t){0}, NULL));
     assert_string_equal(format_decimal(f32(), format_ordinal(f32(), 0.1)).text, "0.1");

@@ -22,11 +22,13 @@ static bool claim(json_t *owners, const char *name, json_t *stanza, GError **err
     return true;
 }
 
-/* Maps each name and alias to its stanza. */
-static json_t *index_names(const json_t *catalog, GError **error) {
+/* Maps each name and alias to its stanza, among the built-in ones or among the user's. */
+static json_t *index_some(const json_t *catalog, bool built_in_ones, GError **error) {
     g_autoptr(json_t) owners = json_object();
     for (size_t i = 0; i < json_array_size(catalog); i++) {
         json_t *stanza = json_array_get(catalog, i);
+        if (json_flag(stanza, "built_in") != built_in_ones)
+            continue;
         if (!claim(owners, json_text(stanza, "name"), stanza, error))
             return NULL;
         g_auto(GStrv) aliases = stanza_words(stanza, "aliases");
@@ -37,9 +39,27 @@ static json_t *index_names(const json_t *catalog, GError **error) {
     return g_steal_pointer(&owners);
 }
 
+/* The same among all. A name that the user has taken is the user's. */
+static json_t *index_names(const json_t *catalog, GError **error) {
+    json_t *users = index_some(catalog, false, error);
+    json_t *owners = users ? index_some(catalog, true, error) : NULL;
+    json_object_update_new(owners, users);
+    return owners;
+}
+
+/* A built-in stanza means the built-in op by a name, and so does a user's that has taken the name.
+ */
+static json_t *referred_to(const json_t *stanza, const char *name, const json_t *owners,
+                           const json_t *built_ins) {
+    json_t *owner = json_object_get(owners, name);
+    return owner == stanza || json_flag(stanza, "built_in") ? json_object_get(built_ins, name)
+                                                            : owner;
+}
+
 /* Gives a chain its "steps": for each of `op` or `op(NAME=VALUE ...)`, the stanza and the values.
  */
-static bool link_chain(json_t *stanza, const json_t *owners, GError **error) {
+static bool link_chain(json_t *stanza, const json_t *owners, const json_t *built_ins,
+                       GError **error) {
     g_auto(GStrv) texts = g_strsplit(json_text(stanza, "chain"), ",", 0);
     json_t *steps = json_array();
     json_object_set_new(stanza, "steps", steps);
@@ -47,7 +67,7 @@ static bool link_chain(json_t *stanza, const json_t *owners, GError **error) {
         return fail(error, "a chain can have at most %d steps", CHAIN_MAX_STEPS);
     for (char **text = texts; *text; text++) {
         g_auto(GStrv) words = g_regex_split_simple("[\\s()=]+", g_strstrip(*text), 0, 0);
-        json_t *step = words[0] ? json_object_get(owners, words[0]) : NULL;
+        json_t *step = words[0] ? referred_to(stanza, words[0], owners, built_ins) : NULL;
         if (!step || json_text(step, "chain"))
             return fail(error, "the step '%s' is not an op, or is a chain itself", *text);
         json_t *values = json_object();
@@ -76,22 +96,50 @@ static void borrow_parameters(json_t *stanza, const char *key, const char *lent)
 }
 
 /* If `math` is the name of another op, the stanza takes over what defines that op's values. */
-static void borrow_math(json_t *stanza, const json_t *owners) {
+static void borrow_math(json_t *stanza, const json_t *owners, const json_t *built_ins) {
     const char *name = json_text(stanza, "math");
-    json_t *lender = name ? json_object_get(owners, name) : NULL;
-    if (!lender || lender == stanza || g_str_equal(name, "x") || g_str_equal(name, "y") ||
+    json_t *lender = name ? referred_to(stanza, name, owners, built_ins) : NULL;
+    if (!lender || g_str_equal(name, "x") || g_str_equal(name, "y") ||
         stanza_mentions(json_text(stanza, "param"), name))
         return;
+    /* With the key gone first, stanzas that name each other end up without one. */
     json_object_del(stanza, "math");
+    borrow_math(lender, owners, built_ins);
     const char *key;
     json_t *value;
     json_object_foreach(lender, key, value) {
-        if (g_str_has_prefix(key, "param"))
+        if (g_str_has_prefix(key, "param")) {
             borrow_parameters(stanza, key, json_string_value(value));
-        else if (g_regex_match_simple("^(math|typical|hard|opencl)\\b", key, 0, 0) &&
-                 !json_object_get(stanza, key))
+        } else if (g_regex_match_simple("^(math|typical|hard|opencl)\\b", key, 0, 0) &&
+                   !json_object_get(stanza, key)) {
             json_object_set(stanza, key, value);
+            if (g_str_has_prefix(key, "typical"))
+                json_object_set_new(stanza, "borrows_typical", json_true());
+        }
     }
+}
+
+/* Resolves the names of ops in each stanza, and marks the user's that have a built-in op's name. */
+static bool link_stanzas(const json_t *catalog, json_t *own, GError **error) {
+    g_autoptr(json_t) owners = index_names(catalog, error);
+    g_autoptr(json_t) built_ins = index_some(catalog, true, NULL);
+    if (!owners)
+        return false;
+    if (own)
+        borrow_math(own, owners, built_ins);
+    for (size_t i = 0; i < json_array_size(catalog); i++)
+        borrow_math(json_array_get(catalog, i), owners, built_ins);
+    for (size_t i = 0; i < json_array_size(catalog); i++) {
+        json_t *stanza = json_array_get(catalog, i);
+        const json_t *namesake = json_object_get(built_ins, json_text(stanza, "name"));
+        if (namesake && namesake != stanza)
+            json_object_set(stanza, "replaces", json_object_get(namesake, "name"));
+        if (json_text(stanza, "chain") && !link_chain(stanza, owners, built_ins, error)) {
+            g_prefix_error(error, "%s: ", json_text(stanza, "origin"));
+            return false;
+        }
+    }
+    return true;
 }
 
 json_t *catalog_load(char *const *paths, json_t *own, GError **error) {
@@ -112,19 +160,7 @@ json_t *catalog_load(char *const *paths, json_t *own, GError **error) {
             return NULL;
         json_array_extend(catalog, stanzas);
     }
-    g_autoptr(json_t) owners = index_names(catalog, error);
-    if (own && owners)
-        borrow_math(own, owners);
-    for (size_t i = 0; owners && i < json_array_size(catalog); i++)
-        borrow_math(json_array_get(catalog, i), owners);
-    for (size_t i = 0; owners && i < json_array_size(catalog); i++) {
-        json_t *stanza = json_array_get(catalog, i);
-        if (json_text(stanza, "chain") && !link_chain(stanza, owners, error)) {
-            g_prefix_error(error, "%s: ", json_text(stanza, "origin"));
-            return NULL;
-        }
-    }
-    return owners ? g_steal_pointer(&catalog) : NULL;
+    return link_stanzas(catalog, own, error) ? g_steal_pointer(&catalog) : NULL;
 }
 
 /* Edits between two words, with a swap of neighbours as one. Long words are cut short. */
@@ -172,7 +208,10 @@ static bool choose(json_t *chosen, const json_t *catalog, json_t *owners, const 
         if (named
                 ? stanza == named
                 : g_str_equal(name, "all") || g_strv_contains((const char *const *)groups, name)) {
-            json_object_set(chosen, json_text(stanza, "name"), stanza);
+            const char *own_name = json_text(stanza, "name");
+            json_t *owner = json_object_get(owners, own_name);
+            bool replaced = g_str_equal(json_text(owner, "name"), own_name);
+            json_object_set(chosen, own_name, replaced ? owner : stanza);
             found = true;
         }
     }

@@ -3,7 +3,8 @@
 
 #include "harness/catalog/stanza.h"
 
-/* Gives an array of stanzas, or NULL. No name may be used twice. `own` is a stanza from the command
+/* Gives an array of stanzas, or NULL. A user's stanza may take a built-in op's name, and then has
+ * that op's as "replaces". No other name may be used twice. `own` is a stanza from the command
  * line, which stays outside the catalog but may refer to it. It and `paths` may be null. */
 json_t *catalog_load(char *const *paths, json_t *own, GError **error);
 

@@ -6,10 +6,10 @@
 // clang-format off
 static const char *const keys[] = {
     "aliases", "groups", "dtypes", "chain", "include", "flags", "arch", "compute", "source", "kernel", "args", "block",
-    "param", "math", "cuda", "intrinsic", "cpu", "typical", "hard", "bound", "intrinsic_bound", "fast_math_bound",
+    "multiple", "param", "math", "cuda", "intrinsic", "cpu", "typical", "hard", "bound", "intrinsic_bound", "fast_math_bound",
     "opencl", "max_ulp", "rtol", "atol", "tolerance", "allow", "waive", NULL};
 // clang-format on
-enum { FIRST_TYPED_KEY = 12 };
+enum { FIRST_TYPED_KEY = 13 };
 
 static bool is_type(const char *word) {
     const Format *format = formats;
@@ -66,13 +66,88 @@ static bool parse_header(json_t *stanzas, char *line, const char *group, const c
     return true;
 }
 
-static bool parse_setting(json_t *stanza, char *line, GError **error) {
-    char *equals = strchr(line, '=');
-    if (!equals)
-        return fail(error, "expected '[name]' or 'key = value'");
-    *equals = '\0';
-    const char *key = g_strdelimit(g_strstrip(line), "-", '_');
-    const char *value = g_strstrip(equals + 1);
+/* Keys are read in any case, and with - for _. */
+static char *key_of(const char *line) {
+    g_autofree char *written = g_strndup(line, strcspn(line, "="));
+    return g_strdelimit(g_ascii_strdown(g_strstrip(written), -1), "-", '_');
+}
+
+/* Whether a key, with or without a type, is one of the words of a list that has a space after each.
+ */
+static bool key_is_among(const char *key, const char *list) {
+    size_t length = strcspn(key, ".");
+    for (; *list; list = strchr(list, ' ') + 1)
+        if (strncmp(list, key, length) == 0 && list[length] == ' ')
+            return true;
+    return false;
+}
+
+/* Takes off quotes around all of a value. In `flags` they may instead hold one flag that has spaces
+ * in it, such as "-DNAME=unsigned int". */
+static char *unquoted(const char *key, const char *value) {
+    if (*value != '"' && *value != '\'')
+        return g_strdup(value);
+    g_auto(GStrv) parts = g_regex_split_simple("^(\"{3}|\"|')((?:(?!\\1).)*)\\1$", value, 0, 0);
+    if (g_strv_length(parts) < 3 ||
+        (key_is_among(key, "flags ") &&
+         g_regex_match_simple("^-[DUI]\\S(?!.*\\s-[-A-Za-z])", parts[2], 0, 0)))
+        return g_strdup(value);
+    return g_strstrip(g_strdup(parts[2]));
+}
+
+/* Whether a line carries on the value of a key that is indented by `indent`. */
+static bool continues(const char *key, size_t indent, const char *line) {
+    size_t own_indent = strspn(line, " \t");
+    if (own_indent <= indent || line[own_indent] == '[')
+        return false;
+    g_autofree char *own_key = key_of(line);
+    return !g_regex_match_simple("^\\s*[A-Za-z_][\\w.-]*\\s*=(?!=)", line, 0, 0) ||
+           (key_is_among(key, "param ") && !is_key(own_key));
+}
+
+/* A line break parts the items of a list, as its separator does. A // comment ends with its line.
+ */
+static void add_piece(GString *value, const char *key, const char *piece) {
+    const char *comment = key_is_among(key, "cuda intrinsic cpu ") ? strstr(piece, "//") : NULL;
+    g_autofree char *text = g_strndup(piece, comment ? (size_t)(comment - piece) : strlen(piece));
+    char separator = key_is_among(key, "waive ") ? ';' : ',';
+    if (!*g_strstrip(text))
+        return;
+    if (value->len > 0 && key_is_among(key, "param include chain args waive ") &&
+        !strchr(",;=\"'", value->str[value->len - 1]) && !strchr(",;\"'", *text))
+        g_string_append_c(value, separator);
+    g_string_append_printf(value, "%s%s", value->len > 0 ? " " : "", text);
+}
+
+static bool is_blank(const char *line) {
+    char first = line[strspn(line, " \t\f\v")];
+    return !first || first == '#' || first == ';';
+}
+
+/* Reads the value that starts on lines[*at], and leaves `at` on its last line. It goes on after a
+ * backslash, and on lines that are indented further than its key. */
+static char *read_value(const char *key, char **lines, int *at) {
+    g_autoptr(GString) value = g_string_new(NULL);
+    size_t indent = strspn(lines[*at], " \t");
+    for (char *piece = strchr(lines[*at], '=') + 1;; piece = lines[*at]) {
+        bool escaped = g_str_has_suffix(g_strchomp(piece), "\\");
+        if (escaped)
+            piece[strlen(piece) - 1] = '\0';
+        add_piece(value, key, piece);
+        int next = *at + 1;
+        while (lines[next] && is_blank(lines[next]))
+            next++;
+        if (!lines[next] || !(escaped || continues(key, indent, lines[next])))
+            return unquoted(key, value->str);
+        *at = next;
+    }
+}
+
+static bool parse_setting(json_t *stanza, char **lines, int *at, GError **error) {
+    if (!strchr(lines[*at], '='))
+        return fail(error, "expected '[name]' or 'key = value'; to go on with a value, indent the "
+                           "line further than its key");
+    g_autofree char *key = key_of(lines[*at]);
     if (!is_key(key)) {
         g_autofree char *known = g_strjoinv(", ", (char **)keys);
         return fail(error, "unknown key '%s'; the keys are: %s", key, known);
@@ -81,6 +156,7 @@ static bool parse_setting(json_t *stanza, char *line, GError **error) {
         return fail(error, "'%s' comes before any '[name]'", key);
     if (json_object_get(stanza, key))
         return fail(error, "'%s' is given twice", key);
+    g_autofree char *value = read_value(key, lines, at);
     if (!*value)
         return fail(error, "'%s' has no value", key);
     json_object_set_new(stanza, key, json_string(value));
@@ -99,13 +175,13 @@ json_t *stanzas_parse(const char *path, const char *text, GError **error) {
     g_auto(GStrv) lines =
         g_regex_split_simple("(?:[ \t]#[^\r\n]*)?(?:\r\n|\r|\n|\\z)", plain->str, 0, 0);
     for (int i = 0; lines[i]; i++) {
-        char *line = g_strstrip(lines[i]);
-        if (!*line || *line == '#' || *line == ';')
+        if (is_blank(lines[i]))
             continue;
+        char *start = lines[i] + strspn(lines[i], " \t\f\v");
         g_autofree char *origin = g_strdup_printf("%s:%d", path, i + 1);
         json_t *current = json_array_get(stanzas, json_array_size(stanzas) - 1);
-        if (!(*line == '[' ? parse_header(stanzas, line, group, origin, error)
-                           : parse_setting(current, line, error))) {
+        if (!(*start == '[' ? parse_header(stanzas, g_strchomp(start), group, origin, error)
+                            : parse_setting(current, lines, &i, error))) {
             g_prefix_error(error, "%s: ", origin);
             return NULL;
         }

@@ -24,7 +24,8 @@ static void add_line(GString *text, const json_t *stanza) {
                                            {"param", "; with "},
                                            {"aliases", "; also named "},
                                            {"groups", "; also in "},
-                                           {"dtypes", "; for "}};
+                                           {"dtypes", "; for "},
+                                           {"replaces", "; in place of the built-in "}};
     g_string_append_printf(text, "%-20s %-11s", json_text(stanza, "name"),
                            json_text(stanza, "group"));
     for (size_t i = 0; i < G_N_ELEMENTS(notes); i++)
