@@ -1,10 +1,14 @@
 #include "base/input.h"
 
+#include "base/output.h"
+
 #include <errno.h>
 #include <stdio.h>
 
 char *input_read(const char *path, size_t limit_mib, GError **error) {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
+    if (!output_protect(path, error))
+        return NULL;
     g_autoptr(GString) text = g_string_new(NULL);
     FILE *file = fopen(path, "r");
     char chunk[1 << 16];

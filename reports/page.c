@@ -1,7 +1,6 @@
 #include "reports/page.h"
 
 #include "base/embedded.h"
-#include "base/output.h"
 
 static void add(Page *page, const char *html, const char *markdown) {
     g_string_append(page->html, html);
@@ -51,12 +50,12 @@ void page_clear(Page *page) {
     g_string_free(page->markdown, TRUE);
 }
 
-bool page_save(Page *page, const char *directory, const char *name, GError **error) {
+void page_save(Page *page, Folder *folder, const char *name) {
     end_block(page);
-    g_autofree char *html = g_strdup_printf("%s/%s.html", directory, name);
-    g_autofree char *markdown = g_strdup_printf("%s/%s.md", directory, name);
-    return output_write(html, page->html->str, error) &&
-           output_write(markdown, page->markdown->str, error);
+    g_autofree char *html = g_strconcat(name, ".html", NULL);
+    g_autofree char *markdown = g_strconcat(name, ".md", NULL);
+    folder_add(folder, html, page->html->str);
+    folder_add(folder, markdown, page->markdown->str);
 }
 
 void page_heading(Page *page, int level, const char *anchor) {

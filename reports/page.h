@@ -2,7 +2,7 @@
  * text, and is escaped here. */
 #pragma once
 
-#include "base/error.h"
+#include "reports/folder.h"
 
 typedef struct {
     GString *html, *markdown;
@@ -17,8 +17,8 @@ void page_clear(Page *page);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Page, page_clear)
 
-/* Writes NAME.html and NAME.md. */
-bool page_save(Page *page, const char *directory, const char *name, GError **error);
+/* Adds NAME.html and NAME.md. */
+void page_save(Page *page, Folder *folder, const char *name);
 
 /* Each of these ends the block before it. Spans follow a heading or a paragraph. */
 void page_heading(Page *page, int level, const char *anchor); /* the anchor may be null */

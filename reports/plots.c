@@ -1,9 +1,6 @@
 #include "reports/plots.h"
 
-#include "base/output.h"
 #include "base/process.h"
-
-#include <errno.h>
 
 /* The palettes are safe for colour-blind readers: Okabe and Ito's, and Paul Tol's for the parts of
  * fast math. A vector loop's tail has the colour of its body. */
@@ -16,7 +13,7 @@ const char *plots_colour(const char *variant) {
         {"ftz", "#999933"},           {"fast-div", "#44aa99"},
         {"fast-sqrt", "#aa4499"},     {"no-substitution", "#cc6677"},
         {"substitution", "#117733"},  {"substitution-div", "#6699cc"},
-        {"no-ftz", "#997700"}};
+        {"no-ftz", "#997700"},        {"as-built", "#882255"}};
     for (size_t i = 0; i < G_N_ELEMENTS(colours); i++)
         if (g_str_equal(variant, colours[i][0]))
             return colours[i][1];
@@ -78,15 +75,16 @@ char *plots_find_gnuplot(GError **error) {
     return g_strchomp(version);
 }
 
-bool plots_draw(const Plots *plots, const char *directory, GError **error) {
+void plots_save(const Plots *plots, Folder *folder) {
     if (!plots->wanted)
-        return true;
-    g_autofree char *folder = g_build_filename(directory, "plots", NULL);
-    g_autofree char *script = g_build_filename(folder, "plots.gp", NULL);
-    if (g_mkdir_with_parents(folder, 0777) != 0)
-        return fail(error, "cannot create %s: %s", folder, g_strerror(errno));
-    return output_write(script, plots->script->str, error) &&
-           process_run(
-               (const char *const[]){"gnuplot", "--default-settings", "plots/plots.gp", NULL},
-               directory, NULL, error);
+        return;
+    folder_add(folder, "plots/plots.gp", plots->script->str);
+    for (guint i = 0; i < plots->files->len; i++)
+        folder_add(folder, plots->files->pdata[i], NULL);
+}
+
+bool plots_draw(const Plots *plots, const char *directory, GError **error) {
+    return !plots->wanted || process_run((const char *const[]){"gnuplot", "--default-settings",
+                                                               "plots/plots.gp", NULL},
+                                         directory, NULL, error);
 }

@@ -5,8 +5,8 @@
  * substitutes nothing. */
 #pragma once
 
-#include "base/error.h"
 #include "base/json.h"
+#include "reports/folder.h"
 
 typedef struct {
     GString *script;
@@ -34,7 +34,8 @@ const char *plots_cost(Plots *plots, const json_t *groups, CostPlot kind, bool o
 /* The first line of `gnuplot --version`. */
 char *plots_find_gnuplot(GError **error);
 
-/* Saves the script under `directory`, and runs it there. */
+/* Adds the script and its plots. Once the folder is written, plots_draw runs it there. */
+void plots_save(const Plots *plots, Folder *folder);
 bool plots_draw(const Plots *plots, const char *directory, GError **error);
 
 /* A variant's colour, the same in every plot and table. */

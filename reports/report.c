@@ -1,6 +1,5 @@
 #include "reports/report.h"
 
-#include "base/output.h"
 #include "reports/csv.h"
 #include "reports/results.h"
 #include "reports/sections.h"
@@ -11,7 +10,7 @@ typedef struct {
     Page index;
     Plots plots;
     json_t *documents;
-    const char *directory;
+    Folder folder;
     bool apart;
 } Report;
 
@@ -26,8 +25,8 @@ static void add_title(Report *report, const char *title, const char *name) {
     page_text(&report->index, "%s%s%s", title, several ? " in " : "", several ? name : "");
 }
 
-static bool write_op_page(Report *report, const char *source, const json_t *document,
-                          const json_t *rows, size_t number, GError **error) {
+static void add_op_page(Report *report, const char *source, const json_t *document,
+                        const json_t *rows, size_t number) {
     g_autofree char *name = section_name(number);
     g_auto(Page) page;
     page_init(&page, json_text(json_array_get(rows, 0), "op"));
@@ -35,10 +34,10 @@ static bool write_op_page(Report *report, const char *source, const json_t *docu
     page_link(&page, "index", false, "All ops");
     page_span(&page, SPAN_NOTE, " From %s", source);
     section_op(&page, &report->plots, document, rows, number);
-    return page_save(&page, report->directory, name, error);
+    page_save(&page, &report->folder, name);
 }
 
-static bool add_ops(Report *report, GError **error) {
+static void add_ops(Report *report) {
     size_t number = 0;
     const char *name;
     json_t *document;
@@ -50,11 +49,9 @@ static bool add_ops(Report *report, GError **error) {
             if (!report->apart)
                 section_op(&report->index, &report->plots, document, json_array_get(groups, i),
                            number);
-            else if (!write_op_page(report, name, document, json_array_get(groups, i), number,
-                                    error))
-                return false;
+            else
+                add_op_page(report, name, document, json_array_get(groups, i), number);
     }
-    return true;
 }
 
 static void add_summaries(Report *report, const char *why_no_plots) {
@@ -93,16 +90,19 @@ bool report_write(json_t *documents, const char *directory, const char *why_no_p
     json_object_foreach(documents, name, document) {
         ops += count_ops(document);
     }
-    Report report = {
-        .documents = documents, .directory = directory, .apart = ops > MOST_OPS_ON_ONE_PAGE};
+    Report report = {.documents = documents, .apart = ops > MOST_OPS_ON_ONE_PAGE};
+    folder_init(&report.folder, directory);
     page_init(&report.index, "ulpscope report");
     plots_init(&report.plots, !why_no_plots);
     add_summaries(&report, why_no_plots);
+    add_ops(&report);
     g_autofree char *csv = csv_render(documents);
-    g_autofree char *table = g_build_filename(directory, "results.csv", NULL);
-    bool written = add_ops(&report, error) && output_write(table, csv, error) &&
-                   page_save(&report.index, directory, "index", error) &&
-                   plots_draw(&report.plots, directory, error);
+    page_save(&report.index, &report.folder, "index");
+    folder_add(&report.folder, "results.csv", csv);
+    plots_save(&report.plots, &report.folder);
+    bool written =
+        folder_write(&report.folder, error) && plots_draw(&report.plots, directory, error);
+    folder_clear(&report.folder);
     plots_clear(&report.plots);
     page_clear(&report.index);
     return written;

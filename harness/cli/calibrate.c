@@ -110,6 +110,8 @@ bool command_calibrate(char **arguments, GError **error) {
         return fail(error, "cannot create %s: %s", folder, g_strerror(errno));
     g_autofree char *capture_path = g_build_filename(folder, "capture.xz", NULL);
     g_autofree char *profile_path = g_build_filename(folder, "unit.profile", NULL);
+    if (!output_is_free_or(profile_path, "ulpscope-profile "))
+        return fail(error, "%s exists and is not a profile; choose another folder", profile_path);
     const Target gpu = {true, device, json_text(environment, "arch"), show_progress, true};
     g_auto(Capture)
         capture = {.source = g_strdup(json_text(json_member(environment, "gpu"), "name"))};

@@ -1,5 +1,7 @@
 #include "harness/cli/journal.h"
 
+#include "base/output.h"
+
 #include <errno.h>
 #include <unistd.h>
 
@@ -33,6 +35,9 @@ bool journal_open(Journal *journal, const char *results, bool resume, const json
         (g_file_test(results, G_FILE_TEST_IS_REGULAR) || !g_file_test(results, G_FILE_TEST_EXISTS));
     *journal = (Journal){regular ? g_strconcat(results, ".partial", NULL) : NULL, json_object(),
                          environment};
+    if (regular && !output_is_free_or(journal->path, "\n(\\{\"job\"|.{0,5}\\z)"))
+        return fail(error, "%s is in the way: a run keeps its progress under that name",
+                    journal->path);
     if (!resume)
         return true;
     if (!regular)
