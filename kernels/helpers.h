@@ -62,6 +62,7 @@ ULPSCOPE_FUNCTION T powi(T x, int n) {
 typedef struct {
     union {
         UlpscopeStored stored;
+        float widened[2]; /* the second, beside a 16-bit `stored` */
         int integer;
         long long padding;
     } slot[ULPSCOPE_MAX_PARAMETERS];

@@ -1,6 +1,7 @@
 #include "reports/baseline.h"
 
 #include "reference/format.h"
+#include "reports/envelope.h"
 #include "reports/results.h"
 
 #include <math.h>
@@ -71,10 +72,19 @@ static json_t *write_timing(const json_t *row) {
     return timing;
 }
 
+/* What most rows have nothing to say about. */
+static void add_particulars(json_t *brief, const json_t *row) {
+    json_t *envelope = json_member(row, "envelope");
+    json_t *tail = json_copy(json_member(row, "tail"));
+    json_object_del(tail, "example");
+    json_object_update_new(brief, json_pack("{sO* so* sO*}", "envelope", envelope, "tail", tail,
+                                            "own", json_flag(row, "own") ? json_true() : NULL));
+}
+
 static json_t *write_row(const json_t *row) {
     static const char *const kept[] = {"op",       "dtype",          "variant",   "same_as",
                                        "evidence", "inputs",         "undecided", "misrounded",
-                                       "max_ulp",  "max_ulp_normal", "digest"};
+                                       "max_ulp",  "max_ulp_normal", "digest",    "want_digest"};
     bool repeats = json_text(row, "same_as");
     json_t *brief = json_object();
     for (size_t i = 0; i < (repeats ? 4 : G_N_ELEMENTS(kept)); i++)
@@ -84,6 +94,8 @@ static json_t *write_row(const json_t *row) {
         json_object_update_new(brief,
                                json_pack("{so so so*}", "faults", write_faults(row), "regions",
                                          write_regions(row), "timing", write_timing(row)));
+    if (!repeats)
+        add_particulars(brief, row);
     return brief;
 }
 
@@ -105,7 +117,7 @@ json_t *baseline_new(const json_t *results, json_t *options) {
         timed |= json_member(json_array_get(rows, i), "timing") != NULL;
     }
     // clang-format off
-    return json_pack("{si sO s{sO* sO* so* sO*} so}", "baseline", BASELINE_FORMAT, "options", options,
+    return json_pack("{si si sO s{sO* sO* so* sO*} so}", "baseline", BASELINE_FORMAT, "method", results_method(results), "options", options,
         "environment", "toolkit", json_member(environment, "toolkit"), "arch", json_member(environment, "arch"),
         "gpu", gpu ? json_pack("{ss}", "name", gpu) : NULL, "cpu", timed ? json_member(environment, "cpu") : NULL,
         "rows", briefs);
@@ -179,7 +191,7 @@ static bool read_row(json_t *rows, json_t *brief) {
     bool sound =
         json_unpack_ex(brief, NULL, JSON_VALIDATE_ONLY, "{ss ss sI sI s[] s{}}", "evidence",
                        "digest", "inputs", "misrounded", "regions", "faults") == 0 &&
-        results_check_maxima(brief, NULL);
+        results_check_maxima(brief, NULL) && envelope_check(brief);
     const json_t *lines = json_object_get(brief, "regions");
     for (size_t i = 0; i < json_array_size(lines); i++)
         sound &= read_regions(regions, format, json_string_value(json_array_get(lines, i)));

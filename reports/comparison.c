@@ -33,6 +33,11 @@ static void compare_rows(json_t *findings, const json_t *before, const json_t *a
     g_autofree char *second = figure_formula(after);
     if (!g_str_equal(first, second))
         finding_add(findings, LEVEL_NOTE, NULL, "A was held to %s, and B to %s", first, second);
+    else if (same_selection && difference_of_function(before, after))
+        finding_add(findings, LEVEL_NOTE, NULL, "A and B were held to different functions");
+    g_autofree char *undecided = figure_undecided(after);
+    if (undecided)
+        finding_add(findings, LEVEL_NOTE, NULL, "%s", undecided);
     size_t notes = json_array_size(findings);
     difference_of_accuracy(findings, before, after, same_selection);
     if (json_array_size(findings) == notes && !difference_is_none(before, after))

@@ -1,6 +1,7 @@
 #include "reports/difference.h"
 
 #include "reference/format.h"
+#include "reports/difference_envelope.h"
 #include "reports/figures.h"
 #include "reports/results.h"
 
@@ -13,6 +14,18 @@ void finding_add(json_t *findings, Level level, const json_t *example, const cha
                           json_pack("{si so sO*}", "level", (int)level, "text",
                                     json_vsprintf(pattern, arguments), "example", example));
     va_end(arguments);
+}
+
+bool findings_have(const json_t *findings, Level level) {
+    bool found = false;
+    for (size_t i = 0; i < json_array_size(findings); i++)
+        found |= finding_level(json_array_get(findings, i)) == level;
+    return found;
+}
+
+bool difference_of_function(const json_t *before, const json_t *after) {
+    return json_text(before, "want_digest") && json_text(after, "want_digest") &&
+           !g_str_equal(json_text(before, "want_digest"), json_text(after, "want_digest"));
 }
 
 bool difference_is_none(const json_t *before, const json_t *after) {
@@ -241,6 +254,32 @@ static void compare_count(const Comparing *comparing, const char *key, const jso
                     figure_count(after).text, key, figure_count(before).text);
 }
 
+bool difference_of_sample(const json_t *before, const json_t *after) {
+    double decided = json_number(before, "undecided") - json_number(after, "undecided");
+    double growth = json_number(after, "misrounded") - json_number(before, "misrounded");
+    g_autoptr(json_t) findings = json_array();
+    if (decided == 0 && json_member(json_array_get(json_object_get(before, "regions"), 0), "from"))
+        compare_regions(&(Comparing){findings, before, after, 0});
+    return growth < 0 || growth > decided || json_array_size(findings) > 0;
+}
+
+/* A kernel without a tail is like one whose tail gives what its body does. */
+static void compare_tails(const Comparing *comparing) {
+    const json_t *then = json_member(comparing->before, "tail");
+    const json_t *now = json_member(comparing->after, "tail");
+    g_autofree char *text = g_strdup_printf("the tail is worse than the body at %s inputs, from %s",
+                                            figure_count(json_number(now, "worse")).text,
+                                            figure_count(json_number(then, "worse")).text);
+    if (json_number(now, "worse") > json_number(then, "worse"))
+        finding_add(comparing->findings, LEVEL_WORSE, json_member(now, "example"), "%s", text);
+    else if (is_above(json_number(now, "largest_loss"), json_number(then, "largest_loss")))
+        finding_add(comparing->findings, LEVEL_WORSE, json_member(now, "example"),
+                    "the tail is worse than the body by up to %.4g ULP, from %.4g",
+                    json_number(now, "largest_loss"), json_number(then, "largest_loss"));
+    else if (json_number(now, "worse") < json_number(then, "worse"))
+        finding_add(comparing->findings, LEVEL_BETTER, NULL, "%s", text);
+}
+
 void difference_of_accuracy(json_t *findings, const json_t *before, const json_t *after,
                             bool same_selection) {
     Comparing comparing = {findings, before, after,
@@ -252,12 +291,16 @@ void difference_of_accuracy(json_t *findings, const json_t *before, const json_t
     compare_faults(&comparing, same_selection);
     if (same_selection) {
         compare_regions(&comparing);
-        compare_count(&comparing, "undecided", NULL);
+        compare_count(&comparing, "undecided", json_member(after, "undecided_example"));
+        compare_tails(&comparing);
         /* Integers have no regions. */
         if (json_array_size(json_object_get(after, "regions")) == 0)
             compare_count(&comparing, "misrounded", json_member(after, "worst"));
     }
     compare_maxima(&comparing);
+    /* The envelope is there for what all of those miss. */
+    if (same_selection && !findings_have(findings, LEVEL_WORSE))
+        difference_of_envelopes(findings, before, after);
 }
 
 void difference_of_timing(json_t *findings, const json_t *before, const json_t *after) {

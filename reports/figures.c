@@ -105,16 +105,23 @@ char *figure_inputs(const json_t *row) {
                            inputs == 1 ? "" : "s");
 }
 
+/* A parameter need not be a value of the row's type. */
+static Figure figure_parameter(const json_t *row, double value) {
+    if (value == rint(value) && fabs(value) <= 0x1p31)
+        return figure("%.0f", value);
+    const Format *format = format_find(json_text(row, "dtype"), NULL);
+    if (format_value(format, format_ordinal(format, value)) != value)
+        format = format_find((double)(float)value == value ? "f32" : "f64", NULL);
+    return figure("%s", format_decimal(format, format_ordinal(format, value)).text);
+}
+
 char *figure_formula(const json_t *row) {
     GString *text = g_string_new(json_text(row, "math"));
     const char *name;
     json_t *value;
     json_object_foreach(json_object_get(row, "params"), name, value) {
-        double number = results_value(value);
-        /* An integer parameter need not be a value of the type. */
-        bool whole = number == rint(number) && fabs(number) <= 0x1p31;
         g_string_append_printf(text, ", %s = %s", name,
-                               (whole ? figure("%.0f", number) : figure_value(row, value)).text);
+                               figure_parameter(row, results_value(value)).text);
     }
     return g_string_free(text, FALSE);
 }
@@ -154,6 +161,46 @@ char *figure_case(const json_t *row, const json_t *entry) {
                            figure_input(row, entry).text,
                            figure_value(row, json_object_get(entry, "got")).text,
                            figure_value(row, json_object_get(entry, "want")).text);
+}
+
+char *figure_undecided(const json_t *row) {
+    double count = json_number(row, "undecided");
+    const json_t *example = json_member(row, "undecided_example");
+    if (count == 0)
+        return NULL;
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "undecided: the formula gives no value at %s input%s",
+                    figure_count(count).text, count == 1 ? "" : "s");
+    if (example)
+        g_string_append_printf(text, ", such as %s = %s, which gave %s",
+                               json_number(row, "arguments") == 2 ? "x, y" : "x",
+                               figure_input(row, example).text,
+                               figure_value(row, json_object_get(example, "got")).text);
+    return g_string_free(text, FALSE);
+}
+
+char *figure_tail(const json_t *row) {
+    const json_t *tail = json_member(row, "tail");
+    if (json_number(tail, "differing") == 0)
+        return NULL;
+    const json_t *example = json_member(tail, "example");
+    g_autofree char *shown = example ? figure_case(row, example) : NULL;
+    return g_strdup_printf(
+        "tail: of %s inputs tried there, %s differ from the body and %s are worse%s%s",
+        figure_count(json_number(tail, "inputs")).text,
+        figure_count(json_number(tail, "differing")).text,
+        figure_count(json_number(tail, "worse")).text, shown ? "; " : "", shown ? shown : "");
+}
+
+char *figure_typical(const json_t *row) {
+    const json_t *typical = json_object_get(row, "typical");
+    const char *source = json_text(row, "typical_source");
+    if (json_flag(row, "listed") && g_strcmp0(source, "selected") == 0)
+        return g_strdup("the given inputs");
+    return g_strdup_printf("%s:%s%s", figure_value(row, json_array_get(typical, 0)).text,
+                           figure_value(row, json_array_get(typical, 1)).text,
+                           g_strcmp0(source, "assumed") == 0 ? ", assumed for want of --range"
+                                                             : "");
 }
 
 char *figure_bound(const json_t *row, const json_t *bound) {
@@ -206,10 +253,11 @@ char *figure_command(const json_t *reruns, const json_t *row, const json_t *entr
     g_autoptr(json_t) words = json_is_array(stored) ? json_copy((json_t *)stored)
                                                     : json_pack("[s]", json_text(row, "op"));
     g_autofree char *input = json_join(json_object_get(entry, "input"), ",");
-    const char *const own[] = {"--dtype",    json_text(row, "dtype"),
-                               "--variant",  json_text(row, "variant"),
-                               "--at",       input,
-                               "--no-timing"};
+    const char *const own[] = {
+        "--dtype",    json_text(row, "dtype"),
+        "--variant",  json_text(row, "variant"),
+        "--at",       json_text(entry, "at") ? json_text(entry, "at") : input,
+        "--no-timing"};
     /* A name that looks like an option comes last, after two dashes. */
     size_t end = json_array_size(words);
     end -= g_strcmp0(json_string_value(json_array_get(words, end - 2)), "--") == 0 ? 2 : 0;

@@ -46,6 +46,15 @@ char *figure_fault_ranges(const json_t *row, const json_t *fault);
 /* "x = 1 gave 2, want 3". */
 char *figure_case(const json_t *row, const json_t *entry);
 
+/* The inputs that were not judged, with an example; NULL if there are none. */
+char *figure_undecided(const json_t *row);
+
+/* How a kernel's tail differs from its body; NULL if it does not. */
+char *figure_tail(const json_t *row);
+
+/* The typical range, and that it is assumed if it is. */
+char *figure_typical(const json_t *row);
+
 /* One clause of a documented bound, beside what was measured. */
 char *figure_bound(const json_t *row, const json_t *bound);
 

@@ -4,11 +4,7 @@
 #include "reports/text.h"
 
 bool case_has(const json_t *entry, Level level) {
-    const json_t *findings = json_object_get(entry, "findings");
-    bool found = false;
-    for (size_t i = 0; i < json_array_size(findings); i++)
-        found |= finding_level(json_array_get(findings, i)) == level;
-    return found;
+    return findings_have(json_object_get(entry, "findings"), level);
 }
 
 typedef enum { PASSED, FAILED, UNTESTED, UNMEASURED, OUTCOMES } Outcome;

@@ -3,12 +3,14 @@
 #include "base/input.h"
 #include "base/output.h"
 #include "reference/format.h"
+#include "reports/envelope.h"
 
 #include <math.h>
 
 json_t *results_new(json_t *environment, json_t *selection) {
-    return json_pack("{si sO sO s[] s[] s[]}", "format", RESULTS_FORMAT, "environment", environment,
-                     "selection", selection, "results", "skipped", "failures");
+    return json_pack("{si si sO sO s[] s[] s[]}", "format", RESULTS_FORMAT, "method", METHOD,
+                     "environment", environment, "selection", selection, "results", "skipped",
+                     "failures");
 }
 
 bool results_write(const json_t *document, const char *path, GError **error) {
@@ -42,9 +44,11 @@ static bool check_row(json_t *row, GError **error) {
              "histogram", "regions") ||
         !format_find(json_text(row, "dtype"), error) || !results_check_maxima(row, error))
         return false;
+    if (!envelope_check(row))
+        return fail(error, "its envelope is damaged");
     const json_t *faults = json_object_get(row, "faults");
     for (size_t i = 0; i < json_array_size(faults); i++)
-        if (!HAS(json_array_get(faults, i), error, "{ss sI s[] s{s[] ss ss}}", "kind", "count",
+        if (!HAS(json_array_get(faults, i), error, "{ss sI s[] s{s[] ss so}}", "kind", "count",
                  "ranges", "example", "input", "got", "want"))
             return false;
     const json_t *bounds = json_object_get(row, "bounds");
@@ -106,6 +110,14 @@ json_t *results_read(const char *path, GError **error) {
         return g_steal_pointer(&document);
     g_prefix_error(error, "%s is not a results file that can be read: ", path);
     return NULL;
+}
+
+double results_count_faults(const json_t *row) {
+    const json_t *faults = json_object_get(row, "faults");
+    double count = 0;
+    for (size_t i = 0; i < json_array_size(faults); i++)
+        count += MAX(json_number(json_array_get(faults, i), "count"), 1);
+    return count;
 }
 
 bool results_same_op(const json_t *a, const json_t *b) {

@@ -7,6 +7,23 @@
 
 enum { RESULTS_FORMAT = 1, RESULTS_MAX_MIB = 1024 };
 
+/* The method is the rules by which rows are measured. The first rounded every parameter to the
+ * type, and tried no tails and no constants. `check` still measures by it, to tell whether code is
+ * unchanged since a baseline of its time. */
+enum { METHOD_FIRST = 1, METHOD = 2 };
+
+static inline int results_method(const json_t *document) {
+    return json_member(document, "method") ? (int)json_number(document, "method") : METHOD_FIRST;
+}
+
+/* The ULPs that the default tolerance allows beyond precise's error. */
+static inline double results_margin(const Format *format) {
+    return format->size < sizeof(float) ? 1 : 4;
+}
+
+/* The variant of an entry in "skipped" that is about a whole op. */
+#define ALL_VARIANTS "all"
+
 /* With empty "results", "skipped" and "failures". */
 json_t *results_new(json_t *environment, json_t *selection);
 
@@ -17,6 +34,19 @@ json_t *results_read(const char *path, GError **error);
 json_t *results_load(const char *path, const char *what, GError **error);
 bool results_check(json_t *document, GError **error);
 bool results_check_maxima(const json_t *row, GError **error);
+
+/* Whether some result is misrounded. A search can find one where the sample has none. */
+static inline bool results_has_errors(const json_t *row) {
+    return json_number(row, "misrounded") > 0 || json_number(row, "max_steps") > 0;
+}
+
+/* The inputs with a fault. One that only a search found counts as 1. */
+double results_count_faults(const json_t *row);
+
+/* Whether a row of a built-in op has the name of one that was the user's own. That may be null. */
+static inline bool results_displaces(const json_t *row, const json_t *before) {
+    return json_flag(before, "own") && json_is_false(json_object_get(row, "own"));
+}
 
 /* Whether two rows, or things like rows, are of the same op and type. */
 bool results_same_op(const json_t *a, const json_t *b);

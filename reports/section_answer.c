@@ -1,6 +1,7 @@
 /* The results of `advise` hold the answer. Those of `run` were not held to a tolerance input by
  * input, so they settle it only where the bits are the same, or the default one is surely broken.
  */
+#include "base/fast_math.h"
 #include "reports/advice_text.h"
 #include "reports/difference.h"
 #include "reports/figures.h"
@@ -19,21 +20,31 @@ static const struct {
                         {"not safe everywhere", "not safe on all inputs", SPAN_BAD},
                         {"unsafe", "unsafe", SPAN_BAD}};
 
+/* Where precise has a fault, anything that fast math gives passes, and no row says where that is
+ * input by input. So only a fault that is more frequent, all kinds together, is sure to be new. */
 static bool is_surely_worse(const json_t *precise, const json_t *fast) {
-    const json_t *faults = json_object_get(fast, "faults");
-    bool worse = false;
-    for (size_t i = 0; i < json_array_size(faults); i++)
-        worse |= !json_find(json_object_get(precise, "faults"), "kind",
-                            json_text(json_array_get(faults, i), "kind"));
+    bool sound = json_array_size(json_object_get(precise, "faults")) == 0;
+    if (results_count_faults(fast) > results_count_faults(precise))
+        return true;
     /* A sample's maxima may be at different inputs, but a region's worst case is among the shared.
      */
     const json_t *regions = json_object_get(fast, "regions");
-    for (size_t i = 0;
-         json_array_size(json_object_get(precise, "faults")) == 0 && i < json_array_size(regions);
-         i++)
+    double margin = results_margin(format_find(json_text(fast, "dtype"), NULL));
+    bool worse = false;
+    for (size_t i = 0; sound && i < json_array_size(regions); i++)
         worse |= json_number(json_member(json_array_get(regions, i), "worst"), "ulp") >
-                 json_number(precise, "max_ulp") + 4.01;
+                 json_number(precise, "max_ulp") + margin + 0.01;
     return worse;
+}
+
+/* The user's own flags can make precise fast, or fast math less so. */
+static bool has_fast_math(const json_t *row) {
+    const json_t *flags = json_object_get(row, "flags");
+    for (size_t i = 0; i < json_array_size(flags); i++)
+        if (json_is_string(json_array_get(flags, i)) &&
+            flag_is_fast_math(json_string_value(json_array_get(flags, i))))
+            return true;
+    return false;
 }
 
 /* VERDICTS if the op lacks one of the two variants. */
@@ -42,6 +53,8 @@ static Verdict verdict_of(const json_t *document, const json_t *rows) {
     const json_t *fast = results_variant(rows, "fast-math");
     if (!precise || !fast)
         return VERDICTS;
+    if (has_fast_math(precise))
+        return UNKNOWN;
     const char *given = json_text(advice_find(document, fast), "verdict");
     for (Verdict verdict = 0; given && verdict < VERDICTS; verdict++)
         if (g_str_equal(given, verdicts[verdict].name))
@@ -115,9 +128,15 @@ static void add_line(Page *page, const json_t *document, const json_t *rows, Ver
     page_span(page, verdicts[verdict].style, "%s", verdicts[verdict].name);
     if (*blame)
         page_span(page, SPAN_NOTE, " %s", blame);
-    if (json_flag(advice, "precise_is_wrong")) {
+    if (verdict == IN_RANGE && g_strcmp0(json_text(fast, "typical_source"), "assumed") == 0) {
+        g_autofree char *typical = figure_typical(fast);
         page_break(page);
-        page_span(page, SPAN_BAD, "precise is badly wrong");
+        page_span(page, SPAN_NOTE, "%s", typical);
+    }
+    if (json_flag(advice, "precise_is_wrong") || json_flag(advice, "precise_is_beyond")) {
+        page_break(page);
+        page_span(page, SPAN_BAD, "precise is %s",
+                  json_flag(advice, "precise_is_wrong") ? "badly wrong" : "beyond the tolerance");
     }
     cell_maximum(page, precise, "max_ulp_normal");
     cell_maximum(page, fast, "max_ulp_normal");
@@ -165,7 +184,8 @@ void section_answer(Page *page, const json_t *document, Links links) {
               recommendation ? recommendation
               : json_member(document, "advice")
                   ? ""
-                  : "The tolerance is precise's error plus 4 ULP, and no new fault. For safe "
+                  : "The tolerance is precise's error plus 4 ULP, or 1 in 16-bit types, and no new "
+                    "fault. For safe "
                     "ranges and the blame, make the report from the results of ulpscope advise.");
     page_paragraph(page, "note");
     page_text(page, "ULP are the largest among normal inputs and results. Measured with %s%s%s.",

@@ -86,7 +86,7 @@ static void add_worst(Page *page, const json_t *document, const json_t *rows) {
     for (size_t i = 0; i < json_array_size(rows) * G_N_ELEMENTS(keys); i++) {
         const json_t *row = json_array_get(rows, i / 2);
         const json_t *worst = json_member(row, keys[i % 2][0]);
-        if (!worst || json_number(row, "misrounded") == 0 || results_repeats(rows, row) ||
+        if (!worst || !results_has_errors(row) || results_repeats(rows, row) ||
             (i % 2 && json_equal(worst, json_member(row, "worst"))))
             continue;
         g_autofree char *shown = figure_case(row, worst);
@@ -100,6 +100,14 @@ static void add_worst(Page *page, const json_t *document, const json_t *rows) {
         add_heading(page, "Worst inputs");
         page_code(page, text->str);
     }
+}
+
+static void add_result(Page *page, const json_t *row, const json_t *point) {
+    const json_t *got = json_object_get(point, "got");
+    page_span(page, json_equal(got, json_object_get(point, "want")) ? SPAN_NOTE : SPAN_PLAIN, "%s ",
+              figure_value(row, got).text);
+    if (json_text(point, "fault"))
+        page_span(page, SPAN_BAD, "%s", json_text(point, "fault"));
 }
 
 static void add_points(Page *page, const json_t *rows) {
@@ -126,12 +134,13 @@ static void add_points(Page *page, const json_t *rows) {
         for (size_t i = 0; i < json_array_size(rows); i++) {
             const json_t *point =
                 json_array_get(json_object_get(json_array_get(rows, i), "points"), j);
-            const json_t *got = json_object_get(point, "got");
             page_cell(page);
-            page_span(page, json_equal(got, want) ? SPAN_NOTE : SPAN_PLAIN, "%s ",
-                      figure_value(first, got).text);
-            if (json_text(point, "fault"))
-                page_span(page, SPAN_BAD, "%s", json_text(point, "fault"));
+            add_result(page, first, point);
+            if (json_member(point, "tail")) {
+                page_break(page);
+                page_span(page, SPAN_NOTE, "tail: ");
+                add_result(page, first, json_member(point, "tail"));
+            }
         }
     }
 }
@@ -184,7 +193,9 @@ static void add_sources(Page *page, const json_t *rows) {
         const json_t *row = json_array_get(rows, i);
         g_autofree char *flags = json_join(json_object_get(row, "flags"), " ");
         g_autofree char *warnings = json_join(json_object_get(row, "warnings"), "; ");
+        g_autofree char *tail = figure_tail(row);
         const char *const notes[][2] = {{"kernel: ", json_text(row, "kernel")},
+                                        {"", tail},
                                         {"", flags},
                                         {"warning: ", warnings},
                                         {"estimated, since ", json_text(row, "estimated_because")}};
@@ -218,9 +229,9 @@ void section_op(Page *page, Plots *plots, const json_t *document, const json_t *
     page_text(page, "Held to ");
     page_span(page, SPAN_CODE, "%s", formula);
     page_text(page, ", on %s.", inputs);
-    if (json_number(first, "undecided") > 0)
-        page_text(page, " The formula gives no value at %s of them, which are not judged.",
-                  figure_count(json_number(first, "undecided")).text);
+    g_autofree char *undecided = figure_undecided(first);
+    if (undecided)
+        page_text(page, " Some are %s.", undecided);
     g_autofree char *advice = advice_details(document, rows);
     if (advice)
         page_code(page, advice);

@@ -90,6 +90,15 @@ static void add_legend(GString *out, const json_t *rows) {
               : "");
 }
 
+static void add_point(GString *out, const json_t *row, const json_t *point, const char *label) {
+    g_autofree char *text = figure_case(row, point);
+    g_autofree char *error =
+        g_strdup_printf(": %s ULP", figure_number(json_object_get(point, "ulp"), 6).text);
+    const char *fault = json_text(point, "fault");
+    text_wrap(out, 2, "%s%s%s%s%s", label, text, json_member(point, "ulp") ? error : "",
+              fault ? ", " : "", fault ? fault : "");
+}
+
 static void add_findings(GString *out, const json_t *row) {
     const json_t *warnings = json_object_get(row, "warnings");
     for (size_t i = 0; i < json_array_size(warnings); i++)
@@ -97,17 +106,14 @@ static void add_findings(GString *out, const json_t *row) {
     const json_t *points = json_object_get(row, "points");
     for (size_t i = 0; json_flag(row, "listed") && i < json_array_size(points); i++) {
         const json_t *point = json_array_get(points, i);
-        g_autofree char *text = figure_case(row, point);
-        g_autofree char *error =
-            g_strdup_printf(": %s ULP", figure_number(json_object_get(point, "ulp"), 6).text);
-        const char *fault = json_text(point, "fault");
-        text_wrap(out, 2, "%s%s%s%s", text, json_member(point, "ulp") ? error : "",
-                  fault ? ", " : "", fault ? fault : "");
+        add_point(out, row, point, "");
+        if (json_member(point, "tail"))
+            add_point(out, row, json_member(point, "tail"), "in the tail, ");
     }
     if (json_flag(row, "listed"))
         return;
     const json_t *worst = json_member(row, "worst");
-    if (worst && json_number(row, "misrounded") > 0) {
+    if (worst && results_has_errors(row)) {
         g_autofree char *text = figure_case(row, worst);
         text_wrap(out, 2, "worst: %s", text);
     }
@@ -116,9 +122,12 @@ static void add_findings(GString *out, const json_t *row) {
         g_autofree char *text = figure_bound(row, json_array_get(bounds, i));
         text_wrap(out, 2, "%s", text);
     }
-    if (json_number(row, "undecided") > 0)
-        text_wrap(out, 2, "undecided: the formula gives no value at %s inputs",
-                  figure_count(json_number(row, "undecided")).text);
+    g_autofree char *tail = figure_tail(row);
+    g_autofree char *undecided = figure_undecided(row);
+    if (tail)
+        text_wrap(out, 2, "%s", tail);
+    if (undecided)
+        text_wrap(out, 2, "%s", undecided);
     const json_t *faults = json_object_get(row, "faults");
     for (size_t i = 0; i < json_array_size(faults); i++) {
         const json_t *fault = json_array_get(faults, i);
@@ -151,13 +160,7 @@ static void add_details(GString *out, const json_t *rows) {
     g_string_append_c(out, '\n');
 }
 
-/* The table comes last, so that it is what stays on the screen. */
-char *terminal_render(const json_t *document) {
-    GString *out = g_string_new(NULL);
-    const json_t *rows = json_object_get(document, "results");
-    g_autoptr(json_t) groups = results_by_op(document);
-    for (size_t i = 0; i < json_array_size(groups); i++)
-        add_details(out, json_array_get(groups, i));
+void terminal_add_skipped(GString *out, const json_t *document) {
     const json_t *skipped = json_object_get(document, "skipped");
     for (size_t i = 0; i < json_array_size(skipped); i++) {
         const json_t *entry = json_array_get(skipped, i);
@@ -165,6 +168,16 @@ char *terminal_render(const json_t *document) {
                   json_text(entry, "variant"), json_text(entry, "dtype"),
                   json_text(entry, "reason"));
     }
+}
+
+/* The table comes last, so that it is what stays on the screen. */
+char *terminal_render(const json_t *document) {
+    GString *out = g_string_new(NULL);
+    const json_t *rows = json_object_get(document, "results");
+    g_autoptr(json_t) groups = results_by_op(document);
+    for (size_t i = 0; i < json_array_size(groups); i++)
+        add_details(out, json_array_get(groups, i));
+    terminal_add_skipped(out, document);
     const json_t *shard = json_member(document, "shard");
     if (shard)
         text_wrap(out, 0,

@@ -39,7 +39,8 @@ bool text_print(const char *text, GError **error) {
         g_strcmp0(g_getenv("TERM"), "dumb") == 0)
         return output_write("-", plain, error);
     g_autofree char *red = replace(
-        plain, "^(  |  verdict:  )(FAIL|worse|unsafe|(?:lost|flushed|spurious|wrong)-\\w+)\\b",
+        plain,
+        "^(  |  verdict:  )(FAIL|worse|unsafe|(?:lost|flushed|spurious|wrong|undecided)-\\w+)\\b",
         "\\1\033[1;31m\\2\033[m");
     g_autofree char *both =
         replace(red, "^(  |  verdict:  )(better|safe)(?=[:,])", "\\1\033[1;32m\\2\033[m");

@@ -3,19 +3,6 @@
 
 #define FEW " --samples 100000 --variant precise"
 
-/* Gives the standard output and error together. */
-static char *expect(int status, const char *arguments) {
-    g_auto(Outcome) outcome = shell("ulpscope %s", arguments);
-    if (outcome.status != status)
-        fail_msg("%s exits with %d:\n%s%s", arguments, outcome.status, outcome.out, outcome.err);
-    return g_strconcat(outcome.out, outcome.err, NULL);
-}
-
-static void expect_text(int status, const char *arguments, const char *text) {
-    g_autofree char *printed = expect(status, arguments);
-    assert_contains(printed, text);
-}
-
 static void write_op(const char *cuda) {
     g_autofree char *text = g_strdup_printf("[mine]\nmath = log(x)\ncuda = %s\n", cuda);
     write_file("my.ini", text);
@@ -172,7 +159,7 @@ static void test_compare(G_GNUC_UNUSED void **state) {
                 "run --name new --cuda 'x < 50 ? expm1f(x) : 0' --math expm1 --json new.json" FEW,
                 "new");
     g_autofree char *printed = expect(0, "compare old.json new.json");
-    assert_contains(printed, "better: flushed-input is gone");
+    assert_contains(printed, "better: flushed-output is gone");
     assert_contains(printed, "worse: lost-inf is new");
     assert_contains(printed, "worse: x in 32:");
     assert_contains(printed, "Bit-identical: none");

@@ -46,7 +46,7 @@ static void test_readme(G_GNUC_UNUSED void **state) {
 }
 
 static void test_own_code(G_GNUC_UNUSED void **state) {
-    assert_int_equal(run_page("docs/own-code.md"), 3);
+    assert_int_equal(run_page("docs/own-code.md"), 4);
     g_autoptr(json_t) fixed =
         shell_json("ulpscope run --source softplus.cu --kernel softplus --args x,out,n "
                    "--math softplus --variant precise --json -");
@@ -54,7 +54,7 @@ static void test_own_code(G_GNUC_UNUSED void **state) {
 }
 
 static void test_fast_math(G_GNUC_UNUSED void **state) {
-    assert_int_equal(run_page("docs/fast-math.md"), 1);
+    assert_int_equal(run_page("docs/fast-math.md"), 2);
 }
 
 static void test_ci(G_GNUC_UNUSED void **state) {

@@ -66,14 +66,16 @@ static void compare_variant(Station *station, size_t kernel) {
     entry->tally = &station->tallies[kernel];
     entry->outputs = queue_collect(&station->queues[0][kernel], NULL);
     assert_non_null(entry->outputs);
-    judge_batch(&station->judge, batch, &entry, 1, true);
+    judge_batch(&station->judge, batch, &entry, 1, INPUTS_COUNTED);
 
     Expected expected = {.maxima = {-1, -1, -1}};
     for (size_t i = 0; i < batch->count; i++) {
         float x = ((const float *)batch->raw[0])[i];
         float got = ((const float *)entry->outputs)[i];
-        Verdict verdict = oracle_judge(op->name, op->parameters[0].value, x, got,
-                                       ((const float *)entry->flushed)[signbit(x) != 0]);
+        Around around = {.flushes = variant_is(entry->variant, "fast-math")};
+        for (size_t kind = 0; kind < STAND_INS; kind++)
+            around.results[kind] = ((const float *)entry->flushed[kind])[!signbit(x)];
+        Verdict verdict = oracle_judge(op->name, op->parameters[0].value, x, got, around);
         if (g_strcmp0(fault_names[entry->kinds[i]], verdict.fault) != 0)
             fail_msg("%s(%a) = %a is %s to one judge and %s to the other", op->name, (double)x,
                      (double)got, fault_names[entry->kinds[i]], verdict.fault);
@@ -86,14 +88,12 @@ static void compare_variant(Station *station, size_t kernel) {
 static double compare(const char *name, const char *selection_text, bool with_landmarks) {
     g_autoptr(json_t) stanza = find_stanza(name);
     g_autoptr(json_t) selection = parse_json("{%s}", selection_text);
-    g_autoptr(Op) op =
-        op_new(stanza, format_find("f32", NULL), json_object_get(selection, "params"), NULL);
+    g_autoptr(Op) op = op_new(stanza, format_find("f32", NULL), selection, NULL);
     g_auto(Plan) plan = {0};
     assert_true(plan_init(&plan, op->format, op->arity, selection, NULL));
     assert_int_equal(plan.chunks, 1);
-    g_autoptr(GArray) landmarks = landmarks_find(op);
     if (with_landmarks)
-        plan_add_landmarks(&plan, landmarks);
+        landmarks_add(&plan, op);
 
     Kernel kernels[JUDGED];
     Sweep sweep = {.op = op, .plan = &plan, .policy = &(Policy){0}, .kernel_count = JUDGED};

@@ -71,11 +71,71 @@ static void test_own_kernel_is_streamed(G_GNUC_UNUSED void **state) {
     assert_json(at(document, "results.0.timing.compute"), "null");
 }
 
-static void test_missing_tail_is_a_warning(G_GNUC_UNUSED void **state) {
-    g_auto(Outcome) outcome =
-        shell("ulpscope run --source all.ptx --kernel no_tail --args x,out,n --math '3*x' --at 1");
-    assert_int_equal(outcome.status, 0);
-    assert_contains(outcome.out, "no output for 3 elements");
+#define TAILS " --source '" SOURCE_ROOT "/tests/data/tails.cu' --variant precise --samples 5000 "
+#define EXP TAILS "--args x,out,n --math exp --name mine --kernel "
+
+static void test_tails_are_judged(G_GNUC_UNUSED void **state) {
+    expect_text(0, "check" EXP "sound --max-ulp 2 --baseline tail.json --update", "1 passed");
+    expect_text(1, "check" EXP "wrong_tail --max-ulp 2", "FAIL: beyond 2 ULP");
+    expect_text(1, "check" EXP "wrong_last --max-ulp 2", "FAIL: beyond 2 ULP");
+    expect_text(1, "check" EXP "wrong_tail --baseline tail.json --identical", "FAIL: the bits");
+    expect_text(1, "check" EXP "rough_tail --baseline tail.json --max-ulp 1e30 --allow subnormals",
+                "FAIL: the tail is worse than the body");
+    expect_text(0,
+                "run --source '" SOURCE_ROOT "/tests/data/tails.cu' --kernel wrong_tail --args "
+                "x,out,n --math exp --variant precise --at 3",
+                "in the tail, x = 3 gave 8, want 20.085537");
+    expect_text(1,
+                "check" TAILS "--kernel integers --args x,out,n --math 2*x --dtype i32 --max-ulp 0",
+                "FAIL: beyond 0 ULP");
+}
+
+static void test_counts_are_kept_to(G_GNUC_UNUSED void **state) {
+    expect_text(2, "check" EXP "no_tail --max-ulp 2", "no output for 3 elements");
+    expect_text(0, "check" EXP "no_tail --max-ulp 2 --multiple 4", "1 passed");
+    expect_text(2, "check" EXP "no_tail --max-ulp 2 --multiple 2", "--multiple N");
+    expect_text(2, "check" EXP "wrong_index --max-ulp 2", "depends on another element's input");
+    expect_text(2, "check" EXP "reads_past_end --max-ulp 2", "out-of-bounds");
+    write_file("multiple.ini",
+               "[a]\nsource = " SOURCE_ROOT "/tests/data/tails.cu\nkernel = no_tail\n"
+               "args = x,out,n\nmath = exp\nmultiple = 4\n");
+    expect_text(0, "run --ops multiple.ini --variant precise --at 0", "x = 0 gave 1, want 1");
+    g_autofree char *driver = stand_in();
+    g_auto(Outcome) on_gpu = shell("%sulpscope check" EXP "reads_past_end --max-ulp 2", driver);
+    assert_int_equal(on_gpu.status, 2);
+    assert_contains(on_gpu.err, "out-of-bounds");
+}
+
+/* 1 / 1e-4f is 10000.0003, and the float nearest 1e-8 is 0x1.5798eep-27. */
+static void test_scalars_have_their_declared_type(G_GNUC_UNUSED void **state) {
+    write_file("eps.cu",
+               "#include <cuda_fp16.h>\n"
+               "template <class E> __global__ void k(const __half *x, __half *out, E eps) {\n"
+               "    int i = blockIdx.x * blockDim.x + threadIdx.x;\n"
+               "    out[i] = (float)x[i] / (float)eps; }\n");
+    const char run[] = "ulpscope run --source eps.cu --args x,out,eps --math x/eps --dtype f16 "
+                       "--variant precise --json - --at 0x1p-14 --kernel";
+    g_autoptr(json_t) wide = shell_json("%s 'k<float>' --param eps=1e-8", run);
+    assert_json(at(wide, "results.0.params.eps"), "'0x1.5798eep-27'");
+    assert_json(at(wide, "results.0.misrounded"), "0");
+    g_autoptr(json_t) tenth = shell_json("%s 'k<float>' --param eps=0.1", run);
+    assert_json(at(tenth, "results.0.params.eps"), "'0x1.99999ap-4'");
+    g_autoptr(json_t) narrow = shell_json("%s 'k<__half>' --param eps=1e-8", run);
+    assert_json(at(narrow, "results.0.points.0.fault"), "'spurious-inf'");
+}
+
+/* Three threads add unequal terms to each element. */
+static void test_colliding_atomics(G_GNUC_UNUSED void **state) {
+    write_file("sum.cu", "__global__ void k(const float *x, float *out, int n) {\n"
+                         "    int i = blockIdx.x * blockDim.x + threadIdx.x;\n"
+                         "    if (i / 4 < n)\n"
+                         "        atomicAdd(out + i / 4, x[i / 4] * (i % 4)); }\n");
+    g_autoptr(json_t) document =
+        shell_json("ulpscope run --source sum.cu --kernel k --args x,out,n --math 6*x --at 1 "
+                   "--variant precise,intrinsic --json -");
+    assert_json(at(document, "results.0.points.0.got"), "'0x1.8p+2'");
+    assert_json(at(document, "results.0.evidence"), "'estimated'");
+    assert_json(at(document, "results.1.evidence"), "'estimated'");
 }
 
 static void test_mistakes_are_named(G_GNUC_UNUSED void **state) {
@@ -107,7 +167,10 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(test_kernels_of_each_shape),
                                        cmocka_unit_test(test_namespaces_templates_and_scalars),
                                        cmocka_unit_test(test_own_kernel_is_streamed),
-                                       cmocka_unit_test(test_missing_tail_is_a_warning),
+                                       cmocka_unit_test(test_tails_are_judged),
+                                       cmocka_unit_test(test_counts_are_kept_to),
+                                       cmocka_unit_test(test_scalars_have_their_declared_type),
+                                       cmocka_unit_test(test_colliding_atomics),
                                        cmocka_unit_test(test_mistakes_are_named)};
     return cmocka_run_group_tests(tests, compile_kernels, scratch_leave);
 }

@@ -1,6 +1,7 @@
 #include "harness/backends/backend.h"
 
 #include "base/bits.h"
+#include "harness/backends/constants.h"
 
 bool kernel_load_on(const Backend *backend, Kernel *kernel, const Op *op, const Variant *variant,
                     const Target *target, GError **error) {
@@ -9,6 +10,7 @@ bool kernel_load_on(const Backend *backend, Kernel *kernel, const Op *op, const 
                        .variant = variant,
                        .warnings = json_array(),
                        .per_block = DEFAULT_BLOCK,
+                       .constants = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
                        .progress = target->progress};
     return op_has_variant(op, variant, error) && backend->load(kernel, target, error);
 }
@@ -65,6 +67,8 @@ bool kernel_compile(Kernel *kernel, const Target *target, CudaCode *code, GError
             (Signature){.entry = g_strdup("ulpscope_evaluate"), .threads = DEFAULT_BLOCK};
     else if (!signature_read(&kernel->signature, op, &module, error))
         return false;
+    if (kernel->constants)
+        constants_of_ptx(kernel->constants, op->format, &module, kernel->signature.entry);
     if (op->format->size < sizeof(double) && widens_to_double(&module, kernel->signature.entry))
         json_array_append_new(
             kernel->warnings,
@@ -75,13 +79,27 @@ bool kernel_compile(Kernel *kernel, const Target *target, CudaCode *code, GError
     return true;
 }
 
-void kernel_adopt(Kernel *kernel, const Kernel *inner) {
+void kernel_review(Kernel *kernel) {
+    if (kernel->backend->review)
+        kernel->backend->review(kernel);
+}
+
+void kernel_adopt_evidence(Kernel *kernel, Kernel *inner) {
+    kernel_review(inner);
+    if (!kernel->doubt) {
+        kernel->evidence = inner->evidence;
+        kernel->doubt = inner->doubt;
+    }
+}
+
+void kernel_adopt(Kernel *kernel, Kernel *inner) {
     kernel_identify(kernel, inner->identity, strlen(inner->identity));
     kernel->compiler = inner->compiler;
     kernel->measures_time = inner->measures_time;
-    kernel->evidence = kernel->doubt ? kernel->evidence : inner->evidence;
-    kernel->doubt = kernel->doubt ? kernel->doubt : inner->doubt;
+    kernel->tail_count = MAX(kernel->tail_count, inner->tail_count);
+    kernel_adopt_evidence(kernel, inner);
     json_array_extend(kernel->warnings, inner->warnings);
+    g_array_append_vals(kernel->constants, inner->constants->data, inner->constants->len);
 }
 
 static GError **unless_set(GError **error) {
@@ -92,6 +110,7 @@ bool kernel_unload(Kernel *kernel, GError **error) {
     g_free(kernel->identity);
     g_free(kernel->signature.entry);
     json_decref(kernel->warnings);
+    g_clear_pointer(&kernel->constants, g_array_unref);
     return !kernel->state || kernel->backend->unload(kernel, unless_set(error));
 }
 

@@ -30,6 +30,8 @@ typedef struct {
     json_t *warnings;     /* an array of strings */
     Signature signature;  /* of a CUDA kernel */
     size_t per_block;     /* the elements that a block of its threads covers */
+    size_t tail_count;    /* a count that leaves a tail of every width; 0 if it can have none */
+    GArray *constants;    /* see constants.h */
     bool measures_time;
     void (*progress)(double share);
     void *state;
@@ -52,6 +54,7 @@ typedef struct {
     size_t capacity;
     Operands inputs;
     size_t count;
+    bool ragged;    /* a user's kernel gets just this count, and not whole blocks */
     uint8_t poison; /* what each byte of the outputs holds before the kernel runs */
     Shape shape;
     void *outputs;
@@ -69,6 +72,8 @@ struct Backend {
     /* Sets "timing" or "instructions" in the row. `typical` has TYPICAL_COUNT raw values. */
     bool (*measure)(const Kernel *kernel, Operands typical, bool in_full, json_t *row,
                     GError **error);
+    /* Sets the evidence from what launches have shown. Null if they cannot change it. */
+    void (*review)(Kernel *kernel);
 };
 
 extern const Backend cpu_backend, emulator_backend, gpu_backend;
@@ -79,7 +84,7 @@ extern const Backend chain_backend;
 /* Runs the kernel of an op that has a `source`, on the GPU or the emulator. */
 extern const Backend foreign_backend;
 
-enum { TYPICAL_COUNT = 1 << 16 };
+enum { TYPICAL_COUNT = 1 << 16, MAX_TAIL_COUNT = 2048 };
 
 /* Whether or not these succeed, the matching unload or close must follow. Loading fails with
  * ERROR_INAPPLICABLE if the op has no such variant. */
@@ -103,6 +108,9 @@ const void *queue_collect(Queue *queue, GError **error);
  * the times by size and by layout. */
 bool kernel_measure(const Kernel *kernel, bool in_full, json_t *row, GError **error);
 
+/* For after the launches. */
+void kernel_review(Kernel *kernel);
+
 /* For backends: gives a CUDA kernel its code, identity, signature and warnings. */
 bool kernel_compile(Kernel *kernel, const Target *target, CudaCode *code, GError **error);
 
@@ -110,7 +118,10 @@ bool kernel_compile(Kernel *kernel, const Target *target, CudaCode *code, GError
 void kernel_identify(Kernel *kernel, const void *code, size_t size);
 
 /* For backends: takes on what is known of a kernel that this one runs. */
-void kernel_adopt(Kernel *kernel, const Kernel *inner);
+void kernel_adopt(Kernel *kernel, Kernel *inner);
+
+/* For backends: reviews a kernel that this one runs, and takes on its evidence. */
+void kernel_adopt_evidence(Kernel *kernel, Kernel *inner);
 
 static inline uint32_t kernel_blocks(const Kernel *kernel, size_t elements) {
     return (uint32_t)((elements + kernel->per_block - 1) / kernel->per_block);

@@ -59,10 +59,12 @@ static bool finish(Queue *queue, GError **error) {
     Queue *steps = queue->state;
     Operands operands = {queue->inputs.x,
                          queue->kernel->op->arity == 2 ? queue->inputs.y : queue->inputs.x};
-    for (size_t i = 0; operands.x && i < chain->count; i++)
+    for (size_t i = 0; operands.x && i < chain->count; i++) {
+        steps[i].ragged = queue->ragged;
         operands.x = queue_submit(&steps[i], operands, queue->count, error)
                          ? queue_collect(&steps[i], error)
                          : NULL;
+    }
     queue->outputs = (void *)operands.x;
     return operands.x != NULL;
 }
@@ -105,4 +107,11 @@ static bool measure(const Kernel *kernel, Operands typical, bool in_full, json_t
     return queue_close(&queue, error) && measured;
 }
 
-const Backend chain_backend = {load, unload, open_queue, close_queue, NULL, finish, measure};
+static void review(Kernel *kernel) {
+    Chain *chain = kernel->state;
+    for (size_t i = 0; i < chain->count; i++)
+        kernel_adopt_evidence(kernel, &chain->steps[i]);
+}
+
+const Backend chain_backend = {load, unload, open_queue, close_queue,
+                               NULL, finish, measure,    review};

@@ -1,6 +1,7 @@
 /* The cpu backend: the op as host C, in a shared library. Timing uses one thread. */
 #include "harness/backends/backend.h"
 
+#include "harness/backends/constants.h"
 #include "harness/compile/host.h"
 #include "harness/timing/timing.h"
 
@@ -42,6 +43,10 @@ static bool load(Kernel *kernel, G_GNUC_UNUSED const Target *target, GError **er
     kernel_identify(kernel, code, size);
     kernel_identify(kernel, variant->name, strlen(variant->name));
     kernel->compiler = "cc";
+    const Op *op = kernel->op;
+    constants_of_text(kernel->constants, op->format,
+                      json_text(op->stanza, op_source_key(op, variant)));
+    constants_of_library(kernel->constants, op->format, code, size);
     if (variant->with_sleef && variant->path == PATH_BODY && !memmem(code, size, "_ZGV", 4))
         json_array_append_new(kernel->warnings,
                               json_string("no function of SLEEF is called: the code needs none, or "
@@ -178,4 +183,4 @@ static bool measure(const Kernel *kernel, Operands typical, bool in_full, json_t
     return timing && json_object_set_new(row, "timing", timing) == 0;
 }
 
-const Backend cpu_backend = {load, unload, open_queue, close_queue, NULL, finish, measure};
+const Backend cpu_backend = {load, unload, open_queue, close_queue, NULL, finish, measure, NULL};

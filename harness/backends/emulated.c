@@ -7,6 +7,13 @@ typedef struct {
     Program *program, *twin;
 } EmulatedKernel;
 
+static void review(Kernel *kernel) {
+    const EmulatedKernel *emulated = kernel->state;
+    if (!kernel->doubt)
+        kernel->doubt = program_doubt(emulated->program);
+    kernel->evidence = kernel->doubt ? "estimated" : "emulated";
+}
+
 static bool load(Kernel *kernel, const Target *target, GError **error) {
     g_auto(CudaCode) code = {0};
     if (!kernel_compile(kernel, target, &code, error))
@@ -18,14 +25,13 @@ static bool load(Kernel *kernel, const Target *target, GError **error) {
     if (!program || (has_twin && !twin))
         return false;
     g_auto(GStrv) flags = op_flags(kernel->op, kernel->variant);
-    kernel->doubt = program_doubt(program);
     for (char **flag = flags; *flag; flag++)
         if (g_regex_match_simple("^--?(Xptxas|ptxas-options|G$|device-debug|Ofc|Ofast)", *flag, 0,
                                  0))
             kernel->doubt = "its flags change what ptxas does";
-    kernel->evidence = kernel->doubt ? "estimated" : "emulated";
     EmulatedKernel *emulated = kernel->state = g_new(EmulatedKernel, 1);
     *emulated = (EmulatedKernel){g_steal_pointer(&program), twin};
+    review(kernel);
     return true;
 }
 
@@ -103,4 +109,5 @@ static bool measure(const Kernel *kernel, Operands typical, G_GNUC_UNUSED bool i
     return true;
 }
 
-const Backend emulator_backend = {load, unload, open_queue, close_queue, NULL, finish, measure};
+const Backend emulator_backend = {load, unload, open_queue, close_queue,
+                                  NULL, finish, measure,    review};

@@ -2,6 +2,8 @@
  * kernels run while the host judges. A context is current per thread, so every entry sets it. */
 #include "harness/backends/gpu.h"
 
+#include "harness/compile/activity.h"
+
 typedef struct {
     CUstream stream;
     void *pinned_inputs; /* x, and after it y */
@@ -13,7 +15,16 @@ static bool enter(const Kernel *kernel, GError **error) {
     return CUDA(error, cuCtxSetCurrent, gpu->context);
 }
 
-/* A driver refuses PTX from a newer toolkit, but takes its cubins within a major version. */
+/* A driver refuses PTX from a newer toolkit, but takes its cubins within a major version. It
+ * compiles a file of PTX itself. */
+static bool load_module(GpuKernel *gpu, const CudaCode *code, GError **error) {
+    activity_report(code->cubin ? NULL : "the driver");
+    bool loaded = CUDA(error, cuModuleLoadData, &gpu->module,
+                       g_bytes_get_data(code->cubin ? code->cubin : code->ptx, NULL));
+    activity_report(NULL);
+    return loaded;
+}
+
 static bool load(Kernel *kernel, const Target *target, GError **error) {
     int count = 0;
     const char *absence = NULL;
@@ -29,9 +40,7 @@ static bool load(Kernel *kernel, const Target *target, GError **error) {
     GpuKernel *gpu = kernel->state = g_new0(GpuKernel, 1);
     return CUDA(error, cuDeviceGet, &gpu->device, target->device) &&
            CUDA(error, cuDevicePrimaryCtxRetain, &gpu->context, gpu->device) &&
-           enter(kernel, error) &&
-           CUDA(error, cuModuleLoadData, &gpu->module,
-                g_bytes_get_data(code.cubin ? code.cubin : code.ptx, NULL)) &&
+           enter(kernel, error) && load_module(gpu, &code, error) &&
            CUDA(error, cuModuleGetFunction, &gpu->evaluate, gpu->module, kernel->signature.entry);
 }
 
@@ -106,4 +115,5 @@ static bool finish(Queue *queue, GError **error) {
     return enter(queue->kernel, error) && CUDA(error, cuStreamSynchronize, gpu->stream);
 }
 
-const Backend gpu_backend = {load, unload, open_queue, close_queue, start, finish, gpu_measure};
+const Backend gpu_backend = {load,  unload, open_queue,  close_queue,
+                             start, finish, gpu_measure, NULL};

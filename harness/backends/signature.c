@@ -2,6 +2,7 @@
 
 #include "base/bits.h"
 #include "harness/compile/source.h"
+#include "reports/results.h"
 
 /* The value that the generated source gives its pointer. */
 static const char *pointed_at(const Module *module) {
@@ -36,31 +37,41 @@ static const char *find_entry(const Module *module, const char *name, GError **e
     return matches == 1 ? found : NULL;
 }
 
-/* A type of plain bits is taken for a float unless the number is written as a whole one. Two bytes
- * are a 16-bit float of the op's own kind. */
-static bool read_scalar(const Op *op, const char *word, Declaration declared, uint64_t *bits,
-                        GError **error) {
-    bool whole = g_regex_match_simple("^[-+]?\\d+$", word, 0, 0);
-    Spelling value = {{0}};
-    for (size_t i = 0; i < op->parameter_count; i++) {
-        if (!g_str_equal(word, op->parameters[i].name))
-            continue;
-        whole = op->parameters[i].integer;
-        g_snprintf(value.text, sizeof value.text, whole ? "%.0f" : "%a", op->parameters[i].value);
-    }
+/* PTX calls both 16-bit floats two bytes. The kernel's mangled name mostly tells which it has. */
+static const char *half_of(const Signature *signature, const Op *op) {
+    bool bf16 = strstr(signature->entry, "__nv_bfloat16");
+    if (bf16 != (strstr(signature->entry, "6__half") != NULL))
+        return bf16 ? "bf16" : "f16";
+    return op->format->native_type ? op->format->name : "f16";
+}
+
+/* A type of plain bits is taken for a float unless the number is written as a whole one. */
+static bool read_scalar(Signature *signature, const Op *op, const char *word, Declaration declared,
+                        uint64_t *bits, GError **error) {
+    size_t index = 0;
+    while (index < op->parameter_count && !g_str_equal(word, op->parameters[index].name))
+        index++;
+    bool named = index < op->parameter_count;
+    bool whole =
+        named ? op->parameters[index].integer : g_regex_match_simple("^[-+]?\\d+$", word, 0, 0);
     char kind = declared.type.kind;
     bool real = kind == 'f' || (kind == 'b' && (!whole || declared.size == 2));
     g_autofree char *name = g_strdup_printf("%c%zu", real ? 'f' : 'i', 8 * declared.size);
-    const Format *format = real && declared.size == op->format->size && format_is_float(op->format)
-                               ? op->format
-                               : format_find(name, NULL);
+    const Format *format =
+        format_find(real && declared.size == 2 ? half_of(signature, op) : name, NULL);
+
+    const char *text = named ? op->parameter_texts[index] : word;
+    Spelling rounded = format_hex(named ? op->parameters[index].value : 0);
     uint64_t ordinal = 0;
-    if (!format || !format_parse(format, *value.text ? value.text : word, &ordinal, NULL))
+    if (!format || !format_parse(format, named && op->method == METHOD_FIRST ? rounded.text : text,
+                                 &ordinal, NULL))
         return fail(error,
                     "'%s' is none of n, n/K, x, y, out, ones, a parameter, and a number that fits "
                     "the kernel's %s",
                     word, name);
     *bits = format_ordinal_to_bits(format, ordinal);
+    if (named)
+        signature->declared[index] = format;
     return true;
 }
 
@@ -76,10 +87,11 @@ static bool read_argument(Signature *signature, const Op *op, const char *word,
             : g_regex_match_simple("^n\\s*(/\\s*(1|2|4|8|16))?$", word, 0, 0) ? ROLE_COUNT
                                                                               : ROLE_SCALAR;
     if (*role == ROLE_SCALAR)
-        return read_scalar(op, word, declared, value, error);
+        return read_scalar(signature, op, word, declared, value, error);
     if (*role == ROLE_COUNT) {
         *value = strchr(word, '/') ? g_ascii_strtoull(strchr(word, '/') + 1, NULL, 10) : 1;
-        signature->count_divisor = *value;
+        signature->takes_count = true;
+        signature->multiple = MAX(signature->multiple, *value);
         return (integral && declared.size >= 4) || fail(error, "n must be a 32- or 64-bit integer");
     }
     if (*role == ROLE_Y && ones == (op->arity == 2))
@@ -133,16 +145,28 @@ static bool read_threads(Signature *signature, const Op *op, Cursor cursor, GErr
     return true;
 }
 
+static bool read_multiple(Signature *signature, const Op *op, GError **error) {
+    const char *given = op_text(op, "multiple");
+    uint64_t multiple = 1;
+    if (given && !g_ascii_string_to_unsigned(given, 10, 1, MAX_MULTIPLE, &multiple, NULL))
+        return fail(error, "multiple is a number of elements from 1 to %d, not '%s'", MAX_MULTIPLE,
+                    given);
+    /* Where args has n/4, the count is a multiple of that as well. */
+    uint64_t of_args = MAX(signature->multiple, 1);
+    signature->multiple = multiple;
+    while (signature->multiple % of_args != 0)
+        signature->multiple += multiple;
+    return true;
+}
+
 bool signature_read(Signature *signature, const Op *op, const Module *module, GError **error) {
     const char *entry = find_entry(module, op_text(op, "kernel"), error);
     g_autoptr(GArray) parameters = g_array_new(FALSE, FALSE, sizeof(Declaration));
     Cursor cursor = {NULL, error};
     *signature = (Signature){.entry = g_strdup(entry)};
-    g_autoptr(json_t) census = entry ? module_census(module, entry) : NULL;
-    signature->may_trap = json_member(census, "trap") != NULL;
     return entry && module_open_kernel(module, entry, &cursor, parameters) &&
            read_arguments(signature, op, parameters, error) &&
-           read_threads(signature, op, cursor, error);
+           read_threads(signature, op, cursor, error) && read_multiple(signature, op, error);
 }
 
 void **signature_bind(const Signature *signature, KernelCall *call) {

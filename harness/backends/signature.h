@@ -4,7 +4,7 @@
 #include "harness/catalog/op.h"
 #include "harness/emulator/module.h"
 
-enum { SIGNATURE_MAX_ARGUMENTS = 24, DEFAULT_BLOCK = 256 };
+enum { SIGNATURE_MAX_ARGUMENTS = 24, DEFAULT_BLOCK = 256, MAX_MULTIPLE = 8192 };
 
 typedef enum { ROLE_X, ROLE_Y, ROLE_OUT, ROLE_COUNT, ROLE_SCALAR } Role;
 
@@ -16,10 +16,11 @@ typedef struct {
         Role role;
         uint64_t value; /* a scalar's bits, or what the count is divided by */
     } arguments[SIGNATURE_MAX_ARGUMENTS];
-    bool in_place;          /* there is no `out`, and results replace x */
-    bool with_ones;         /* the array in y's place is all ones */
-    uint64_t count_divisor; /* 0 if it takes no count */
-    bool may_trap;
+    bool in_place;  /* there is no `out`, and results replace x */
+    bool with_ones; /* the array in y's place is all ones */
+    bool takes_count;
+    uint64_t multiple;                         /* that the count must be of */
+    const Format *declared[OP_MAX_PARAMETERS]; /* of each parameter that the kernel receives */
 } Signature;
 
 bool signature_read(Signature *signature, const Op *op, const Module *module, GError **error);

@@ -1,8 +1,13 @@
 #include "harness/catalog/op.h"
 
+#include "base/bits.h"
+#include "base/fast_math.h"
 #include "harness/catalog/settings.h"
 #include "reference/whole.h"
+#include "reports/results.h"
 
+#include <errno.h>
+#include <float.h>
 #include <math.h>
 
 /* The most specific spelling of a key that the stanza has, or NULL. */
@@ -64,18 +69,38 @@ static bool is_same_setting(const char *a, const char *b) {
     return strcspn(a, "=") == strcspn(b, "=") && strncmp(a, b, strcspn(a, "=")) == 0;
 }
 
+/* An expression goes to NVRTC, which makes no host code and refuses these. */
+static bool is_for_host_code(const char *flag) {
+    return g_regex_match_simple("^--?((Xcompiler|compiler-options|Xlinker)=|(g|c|Wall|"
+                                "expt-relaxed-constexpr|forward-unknown-to-host-compiler)$)",
+                                flag, G_REGEX_RAW, 0);
+}
+
+static GStrv users_flags(const Op *op, const Variant *variant, const char *member) {
+    g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
+    const json_t *all = variant->on_host ? NULL : settings_get(op->stanza, member);
+    bool without_fast_math =
+        settings_get(op->stanza, "without_fast_math") && !variant_is(variant, "as-built");
+    for (size_t i = 0; i < json_array_size(all); i++) {
+        const char *flag = json_string_value(json_array_get(all, i));
+        if (!(without_fast_math && flag_is_fast_math(flag)) &&
+            (settings_read_files(op->stanza) || !is_for_host_code(flag)))
+            g_strv_builder_add(flags, flag);
+    }
+    return g_strv_builder_end(flags);
+}
+
 static GStrv flags_from(const Op *op, const Variant *variant, const char *member) {
     g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
-    const json_t *options = variant->on_host ? NULL : settings_get(op->stanza, member);
+    g_auto(GStrv) users = users_flags(op, variant, member);
     for (const char *const *flag = variant->flags; *flag; flag++) {
         bool replaced = false;
-        for (size_t i = 0; i < json_array_size(options); i++)
-            replaced |= is_same_setting(*flag, json_string_value(json_array_get(options, i)));
+        for (char **user = users; *user; user++)
+            replaced |= is_same_setting(*flag, *user);
         if (!replaced)
             g_strv_builder_add(flags, *flag);
     }
-    for (size_t i = 0; i < json_array_size(options); i++)
-        g_strv_builder_add(flags, json_string_value(json_array_get(options, i)));
+    g_strv_builder_addv(flags, (const char **)users);
 #ifdef __x86_64__
     if (variant->with_sleef && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
         g_strv_builder_add_many(flags, "-mavx2", "-mfma", NULL);
@@ -89,6 +114,17 @@ GStrv op_flags(const Op *op, const Variant *variant) {
 
 GStrv op_flags_as_typed(const Op *op, const Variant *variant) {
     return flags_from(op, variant, "flags");
+}
+
+bool op_flushes(const Op *op, const Variant *variant) {
+    /* CUDA's flags flush f32 alone, in which f16's subnormals are normal and bf16's are not. */
+    int emin = op->format->emin;
+    if (emin > FLT_MIN_EXP - 1 || (emin < FLT_MIN_EXP - 1 && !variant->on_host))
+        return false;
+    g_auto(GStrv) flags = op_flags(op, variant);
+    g_autofree char *line = g_strjoinv(" ", flags);
+    return strstr(line, "ftz=true") ||
+           (!strstr(line, "ftz=false") && g_regex_match_simple("fast.math", line, G_REGEX_RAW, 0));
 }
 
 bool op_is_native(const Op *op, const Variant *variant) {
@@ -126,6 +162,39 @@ bool range_parse(const Format *format, const char *text, uint64_t *low, uint64_t
            fail(error, "the range %s is empty: its low end is above its high end", text);
 }
 
+/* Code can tell one NaN from another, so an input may name the sign and the fraction's bits. */
+static bool argument_parse(const Format *format, const char *text, uint64_t *ordinal,
+                           GError **error) {
+    const char *payload = strstr(text, "nan(");
+    if (!format_parse(format, text, ordinal, error))
+        return false;
+    if (!payload)
+        return true;
+    uint64_t fraction = g_ascii_strtoull(payload + strlen("nan("), NULL, 16);
+    if (fraction == 0 || fraction >> (format->precision - 1) != 0)
+        return fail(error, "'%s' is not a NaN of %s", text, format->name);
+    *ordinal = *text == '-' ? format_ordinal(format, -INFINITY) - fraction
+                            : format_ordinal(format, INFINITY) + fraction;
+    return true;
+}
+
+char *input_spell(const Format *format, int arity, Input input) {
+    GString *text = g_string_new(NULL);
+    uint64_t low = format_ordinal(format, -INFINITY);
+    uint64_t high = format_ordinal(format, INFINITY);
+    for (int i = 0; i < arity; i++) {
+        uint64_t ordinal = input.at[i];
+        g_string_append(text, i > 0 ? "," : "");
+        if (!is_nan(format, ordinal) || ordinal == format_ordinal(format, NAN))
+            g_string_append(text, format_spell(format, ordinal).text);
+        else
+            g_string_append_printf(text, "%snan(0x%" G_GINT64_MODIFIER "x)",
+                                   ordinal < low ? "-" : "",
+                                   ordinal < low ? low - ordinal : ordinal - high);
+    }
+    return g_string_free(text, FALSE);
+}
+
 bool input_parse(const Format *format, int arity, const char *text, Input *input, GError **error) {
     g_auto(GStrv) values = g_strsplit(text, ",", 0);
     *input = (Input){0};
@@ -133,29 +202,79 @@ bool input_parse(const Format *format, int arity, const char *text, Input *input
         return fail(error, "'%s' is not an input of an op that takes %s", text,
                     arity == 1 ? "X" : "X,Y");
     for (int i = 0; i < arity; i++)
-        if (!format_parse(format, g_strstrip(values[i]), &input->at[i], error))
+        if (!argument_parse(format, g_strstrip(values[i]), &input->at[i], error))
             return false;
     return true;
 }
 
-static bool set_parameter(Op *op, size_t index, const char *text, GError **error) {
+static double read_as(const Format *format, const char *text) {
+    uint64_t ordinal = 0;
+    format_parse(format, text, &ordinal, NULL);
+    return format_value(format, ordinal);
+}
+
+/* A number in the type, unless that would lose it. Where 16 bits would make it subnormal, zero or
+ * infinite it stays f32, and where f32 would make it zero or infinite it stays f64. */
+static double kept_in(const Format *format, const char *text) {
+    double value = read_as(format, text);
+    if (format->native_type && (fabs(value) < ldexp(1, format->emin) || isinf(value)))
+        value = read_as(format_find("f32", NULL), text);
+    return value == 0 || isinf(value) ? read_as(format_find("f64", NULL), text) : value;
+}
+
+/* `value` is what the truth sees. Code gets the nearest that its compute type has. */
+static void set_value(Op *op, size_t index, double value) {
+    const Format *format = op->format;
+    op->parameters[index].value = value;
+    op->arguments.slots[index] = format_ordinal_to_bits(format, format_ordinal(format, value));
+    if (format->native_type)
+        op->arguments.slots[index] |= (uint64_t)float_bits((float)value) << 32;
+}
+
+static bool set_parameter(Op *op, size_t index, GError **error) {
     Parameter *parameter = &op->parameters[index];
-    uint64_t *slot = &op->arguments.slots[index];
+    const char *text = op->parameter_texts[index];
+    uint64_t ordinal = 0;
     if (parameter->integer) {
-        uint64_t ordinal = 0;
         if (!format_parse(format_find("i32", NULL), text, &ordinal, NULL))
             return fail(error, "'%s' is not a 32-bit integer", text);
         int64_t value = (int64_t)ordinal + INT32_MIN;
         parameter->value = (double)value;
-        *slot = (uint32_t)value;
+        op->arguments.slots[index] = (uint32_t)value;
         return true;
     }
-    uint64_t ordinal = 0;
     if (!format_parse(op->format, text, &ordinal, error))
         return false;
-    parameter->value = format_value(op->format, ordinal);
-    *slot = format_ordinal_to_bits(op->format, ordinal);
-    return true;
+    if (op->method == METHOD_FIRST) {
+        set_value(op, index, format_value(op->format, ordinal));
+        return true;
+    }
+    set_value(op, index, kept_in(op->format, text));
+    errno = 0;
+    long double written = strtold(text, NULL);
+    bool lost = (parameter->value == 0 || isinf(parameter->value)) &&
+                (errno == ERANGE || written != (long double)parameter->value);
+    return !lost || fail(error, "%s would become %g, even as a double", text, parameter->value);
+}
+
+static bool read_formula(Op *op, GError **error) {
+    g_clear_pointer(&op->formula, formula_free);
+    op->formula = formula_parse(op_text(op, "math"), op->parameters, op->parameter_count, error);
+    if (op->formula)
+        op->formula->without_fractions = op->method == METHOD_FIRST;
+    if (op->formula && (format_is_float(op->format) || whole_supports(op->formula, error)))
+        return true;
+    g_prefix_error(error, "math, ");
+    return false;
+}
+
+bool op_declare_parameter(Op *op, size_t index, const Format *declared, GError **error) {
+    if (op->parameters[index].integer || op->method == METHOD_FIRST)
+        return true;
+    set_value(op, index,
+              kept_in(format_is_float(declared) ? declared : format_find("f64", NULL),
+                      op->parameter_texts[index]));
+    return read_formula(op, error);
 }
 
 static bool add_parameter(Op *op, const char *declaration, const json_t *overrides,
@@ -178,18 +297,40 @@ static bool add_parameter(Op *op, const char *declaration, const json_t *overrid
     size_t index = op->parameter_count++;
     op->parameters[index] = (Parameter){.name = g_strdup(name), .integer = *parts[1] != '\0'};
     const char *override = json_text(overrides, name);
-    if (set_parameter(op, index, override ? override : g_strstrip(parts[3]), error))
+    op->parameter_texts[index] = g_strdup(override ? override : g_strstrip(parts[3]));
+    if (set_parameter(op, index, error))
         return true;
     g_prefix_error(error, "parameter %s: ", name);
     return false;
 }
 
-static bool read_typical(Op *op, GError **error) {
+/* Timing needs finite inputs. A mistake in the range is for the plan to report. */
+static void take_selected_range(Op *op, const char *range) {
+    const Format *format = op->format;
+    uint64_t low = 0;
+    uint64_t high = 0;
+    if (!range_parse(format, range, &low, &high, NULL))
+        return;
+    uint64_t least = format_ordinal(format, -INFINITY) + format_is_float(format);
+    uint64_t most = format_ordinal(format, INFINITY) - format_is_float(format);
+    op->typical_low = CLAMP(low, least, most);
+    op->typical_high = CLAMP(high, least, most);
+}
+
+static bool read_typical(Op *op, const json_t *selection, GError **error) {
     const char *typical = op_text(op, "typical");
     op->typical_low = format_ordinal(op->format, -10);
     op->typical_high = format_ordinal(op->format, 10);
     if (typical && !range_parse(op->format, typical, &op->typical_low, &op->typical_high, error))
         return false;
+    if (!json_flag(op->stanza, "built_in") &&
+        (!typical || json_flag(op->stanza, "borrows_typical")))
+        op->typical_source = TYPICAL_ASSUMED;
+    const char *range = json_text(selection, "range");
+    if (op->method > METHOD_FIRST && (range || json_member(selection, "at")))
+        op->typical_source = TYPICAL_SELECTED;
+    if (op->method > METHOD_FIRST && range)
+        take_selected_range(op, range);
     return !format_is_float(op->format) ||
            (isfinite(format_value(op->format, op->typical_low)) &&
             isfinite(format_value(op->format, op->typical_high))) ||
@@ -222,8 +363,9 @@ static bool read_bound(Op *op, const Variant *variant, GError **error) {
     if (!text && op->format->native_type && g_str_equal(key, "bound") && json_text(op->stanza, key))
         text = "1";
     /* The catalog's bounds are documented for its own flags and types. */
-    bool changed = json_flag(op->stanza, "built_in") &&
-                   (settings_get(op->stanza, "options") || (asks_for_native(op) && !intrinsic));
+    g_auto(GStrv) added = users_flags(op, variant_find("precise", NULL), "options");
+    bool changed =
+        json_flag(op->stanza, "built_in") && (*added || (asks_for_native(op) && !intrinsic));
     return changed || !text || bound_parse(text, bound, error);
 }
 
@@ -236,12 +378,13 @@ static bool check_keys(const Op *op, GError **error) {
         return fail(error, "choose one of source, cuda and chain");
     if (source && !(op_text(op, "kernel") && op_text(op, "args")))
         return fail(error, "a source needs a kernel, and its args, as in n,x,out");
-    return source || !(op_text(op, "kernel") || op_text(op, "args") || op_text(op, "block")) ||
-           fail(error, "kernel, args and block go with a source");
+    return source ||
+           !(op_text(op, "kernel") || op_text(op, "args") || op_text(op, "block") ||
+             op_text(op, "multiple")) ||
+           fail(error, "kernel, args, block and multiple go with a source");
 }
 
-static bool read_stanza(Op *op, const json_t *overrides, GError **error) {
-    const char *math = op_text(op, "math");
+static bool read_stanza(Op *op, const json_t *selection, GError **error) {
     if (!check_keys(op, error))
         return false;
     const char *declared = op_text(op, "param");
@@ -249,28 +392,26 @@ static bool read_stanza(Op *op, const json_t *overrides, GError **error) {
         return fail(error, "an op on %s cannot have parameters", op->format->name);
     g_auto(GStrv) declarations = g_strsplit(declared ? declared : "", ",", 0);
     for (char **declaration = declarations; *declaration; declaration++)
-        if (!add_parameter(op, *declaration, overrides, error))
+        if (!add_parameter(op, *declaration, json_object_get(selection, "params"), error))
             return false;
 
-    op->formula = formula_parse(math, op->parameters, op->parameter_count, error);
-    if (!op->formula || (!format_is_float(op->format) && !whole_supports(op->formula, error))) {
-        g_prefix_error(error, "math, ");
+    if (!read_formula(op, error))
         return false;
-    }
     op->arity = op->formula->uses_y ? 2 : 1;
     for (size_t i = 0; i < VARIANT_COUNT; i++)
         if (!read_bound(op, &variants[i], error))
             return false;
-    return read_typical(op, error) && read_hard_inputs(op, error);
+    return read_typical(op, selection, error) && read_hard_inputs(op, error);
 }
 
-Op *op_new(json_t *stanza, const Format *format, const json_t *overrides, GError **error) {
+Op *op_new(json_t *stanza, const Format *format, const json_t *selection, GError **error) {
     g_autoptr(Op) op = g_new0(Op, 1);
     op->stanza = json_incref(stanza);
     op->name = json_text(stanza, "name");
     op->format = format;
     op->hard = g_array_new(FALSE, FALSE, sizeof(Input));
-    if (read_stanza(op, overrides, error))
+    op->method = json_member(selection, "method") ? (int)json_number(selection, "method") : METHOD;
+    if (read_stanza(op, selection, error))
         return g_steal_pointer(&op);
     stanza_prefix_error(stanza, error);
     return NULL;
@@ -288,7 +429,8 @@ Op *op_new_step(const Op *chain, size_t step, GError **error) {
             if (g_str_equal(json_string_value(value), chain->parameters[i].name))
                 json_string_set(value, format_hex(chain->parameters[i].value).text);
     }
-    g_autoptr(Op) op = op_new(stanza, chain->format, values, error);
+    g_autoptr(json_t) selection = json_pack("{sO si}", "params", values, "method", chain->method);
+    g_autoptr(Op) op = op_new(stanza, chain->format, selection, error);
     for (size_t i = 0; op && i < op->parameter_count; i++)
         json_object_del(values, op->parameters[i].name);
     if (op && json_object_size(values) > 0) {
@@ -301,8 +443,10 @@ Op *op_new_step(const Op *chain, size_t step, GError **error) {
 
 void op_free(Op *op) {
     g_array_unref(op->hard);
-    for (size_t i = 0; i < op->parameter_count; i++)
+    for (size_t i = 0; i < op->parameter_count; i++) {
         g_free(op->parameters[i].name);
+        g_free(op->parameter_texts[i]);
+    }
     if (op->formula)
         formula_free(op->formula);
     json_decref(op->stanza);

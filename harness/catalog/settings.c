@@ -1,5 +1,9 @@
 #include "harness/catalog/settings.h"
 
+#include "base/fast_math.h"
+#include "base/output.h"
+#include "harness/catalog/flags.h"
+
 #include <errno.h>
 #include <unistd.h>
 
@@ -17,7 +21,7 @@ static char *locate(const char *path, const char *folder, GError **error) {
         error_set(error, "cannot read %s: %s", path, g_strerror(errno));
     else if (strpbrk(absolute, "\"\\\r\n") || !g_utf8_validate(absolute, -1, NULL))
         error_set(error, "the path %s must be UTF-8, without quotes or backslashes", absolute);
-    else
+    else if (output_protect(absolute, error))
         return g_steal_pointer(&absolute);
     return NULL;
 }
@@ -63,14 +67,14 @@ static bool add_option(json_t *build, const char *flag, GError **error) {
     /* Optimization levels are for host code, and NVRTC refuses them. */
     if (!g_regex_match_simple("^-O\\d$", flag, 0, 0))
         append(build, "options", json_string(flag));
+    if (flag_is_fast_math(flag))
+        append(build, "fast_math", json_string(flag));
     return true;
 }
 
 static bool add_flags(json_t *build, const char *text, const char *folder, GError **error) {
-    g_auto(GStrv) flags = NULL;
-    if (!text || !text[strspn(text, " \t")])
-        return true;
-    if (!g_shell_parse_argv(text, NULL, &flags, error)) {
+    g_auto(GStrv) flags = flags_split(text ? text : "", folder, error);
+    if (!flags) {
         g_prefix_error(error, "flags: ");
         return false;
     }
@@ -106,6 +110,8 @@ bool settings_apply(json_t *stanza, const json_t *settings, const char *folder, 
             return false;
         json_object_set_new(build, "source", json_string(path));
     }
+    if (json_flag(settings, "without_fast_math"))
+        json_object_set_new(build, "without_fast_math", json_true());
     const char *compute = json_text(settings, "compute");
     if (compute && !g_str_equal(compute, "f32") && !g_str_equal(compute, "native"))
         return fail(error, "compute is f32 or native, not '%s'", compute);

@@ -26,6 +26,8 @@ const Variant variants[VARIANT_COUNT] = {
     {"substitution-div", "cuda",
      .flags = FLAGS("--use_fast_math", "--ftz=false", "--prec-sqrt=true")},
     {"no-ftz", "cuda", .flags = FLAGS("--use_fast_math", "--ftz=false")},
+    /* The user's flags, with whatever fast math they have, where the others go without that. */
+    {"as-built", "cuda", .flags = FLAGS(NULL)},
 };
 
 const Variant *variant_find(const char *name, GError **error) {

@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 
-enum { VARIANT_COUNT = 15 };
+enum { VARIANT_COUNT = 16 };
 
 /* The compiler turns a host loop into a vector body and a scalar tail, which can give different
  * results. Each is a variant, in which every input takes that path. */

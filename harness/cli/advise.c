@@ -11,7 +11,8 @@ static const char examples[] =
     "  ulpscope advise --cuda 'x / (1 + expf(-x))' --math silu --max-ulp 8\n";
 
 bool command_advise(char **arguments, GError **error) {
-    g_auto(Selection) selection = {.purpose = PURPOSE_ADVICE, .first_variants = advice_variants};
+    g_auto(Selection) selection = {
+        .purpose = PURPOSE_ADVICE, .first_variants = advice_variants, .without_fast_math = TRUE};
     g_autofree char *json = NULL;
     const GOptionEntry own[] = {{"json", 0, 0, G_OPTION_ARG_FILENAME, &json,
                                  "Write the advice and results; - is standard output", "FILE"},
@@ -19,8 +20,8 @@ bool command_advise(char **arguments, GError **error) {
     g_auto(GStrv) names = selection_parse(
         &selection, arguments, own,
         "Says whether fast math is safe for each op, which part of it is to blame, what it gains,\n"
-        "and what to use instead. The default tolerance is precise's error plus 4 ULP, and no new "
-        "fault.",
+        "and what to use instead. The default tolerance is precise's error plus 4 ULP, or 1 ULP\n"
+        "in 16-bit types, and no new fault.",
         examples, error);
     g_auto(Agenda) agenda = {0};
     if (!names || (json && !output_check(json, error)) ||

@@ -1,10 +1,14 @@
 #include "harness/cli/agenda.h"
 
 #include "harness/catalog/catalog.h"
+#include "harness/catalog/flags.h"
 #include "harness/catalog/op.h"
+#include "harness/catalog/settings.h"
 #include "harness/cli/environment.h"
 #include "harness/cli/recall.h"
+#include "harness/compile/arch.h"
 #include "harness/emulator/profile.h"
+#include "reports/results.h"
 
 enum { MAX_THREADS = 1024, DEFAULT_TIMEOUT = 30, MAX_TIMEOUT = 86400 };
 
@@ -14,6 +18,7 @@ void agenda_clear(Agenda *agenda) {
     json_decref(agenda->shard);
     json_decref(agenda->reruns);
     json_decref(agenda->jobs);
+    json_decref(agenda->skipped);
 }
 
 json_t *agenda_job(const Agenda *agenda, const json_t *row) {
@@ -118,8 +123,7 @@ static bool add_jobs(Agenda *agenda, const json_t *stanzas, const char *dtype, j
         json_t *stanza = json_array_get(stanzas, i);
         if (!stanza_has_type(stanza, format))
             continue;
-        g_autoptr(Op) op =
-            op_new(stanza, format, json_object_get(agenda->selection, "params"), error);
+        g_autoptr(Op) op = op_new(stanza, format, agenda->selection, error);
         g_auto(Plan) plan = {0};
         Policy policy;
         if (!op || !check_steps(op, error) || !policy_init(&policy, op, options, error))
@@ -137,6 +141,20 @@ static bool add_jobs(Agenda *agenda, const json_t *stanzas, const char *dtype, j
     return true;
 }
 
+/* The environment's flags are for nvcc, which compiles only what comes from files. */
+static bool settle_fast_math(const Selection *selection, const json_t *stanzas, GError **error) {
+    g_autofree char *from_environment = flags_take_from_environment(error);
+    for (size_t i = 0; from_environment && i < json_array_size(stanzas); i++) {
+        json_t *stanza = json_array_get(stanzas, i);
+        g_autoptr(json_t) settings =
+            json_pack("{ss* sb}", "flags", settings_read_files(stanza) ? from_environment : NULL,
+                      "without_fast_math", selection->without_fast_math);
+        if (!settings_apply(stanza, settings, NULL, error))
+            return false;
+    }
+    return from_environment != NULL;
+}
+
 static json_t *choose_stanzas(const Selection *selection, char *const *names, GError **error) {
     g_autoptr(json_t) keys = own_op_keys(&selection->own, error);
     g_autoptr(json_t) declared = selection_parameters(selection, false, NULL);
@@ -148,7 +166,28 @@ static json_t *choose_stanzas(const Selection *selection, char *const *names, GE
     for (size_t i = 0; i < json_array_size(stanzas); i++)
         if (!own_op_apply(keys, json_array_get(stanzas, i), error))
             return NULL;
-    return g_steal_pointer(&stanzas);
+    return stanzas && settle_fast_math(selection, stanzas, error) ? g_steal_pointer(&stanzas)
+                                                                  : NULL;
+}
+
+/* That a group has ops without a type goes without saying. */
+static json_t *list_skipped(const json_t *stanzas, char *const *names, const json_t *dtypes) {
+    json_t *skipped = json_array();
+    for (size_t i = 0; i < json_array_size(stanzas); i++) {
+        const json_t *stanza = json_array_get(stanzas, i);
+        const char *name = json_text(stanza, "name");
+        bool named = g_strv_contains((const char *const *)names, name);
+        bool has_type = false;
+        for (size_t j = 0; j < json_array_size(dtypes); j++)
+            has_type |= stanza_has_type(
+                stanza, format_find(json_string_value(json_array_get(dtypes, j)), NULL));
+        if (!has_type && (named || !json_flag(stanza, "built_in")))
+            json_array_append_new(
+                skipped, json_pack("{ss sO ss ss}", "op", name, "dtype", json_array_get(dtypes, 0),
+                                   "variant", ALL_VARIANTS, "reason",
+                                   "it has none of the chosen types; see --dtype"));
+    }
+    return skipped;
 }
 
 static bool list_jobs(const Selection *selection, char *const *names, Agenda *agenda,
@@ -168,12 +207,47 @@ static bool list_jobs(const Selection *selection, char *const *names, Agenda *ag
         if (!add_jobs(agenda, stanzas, json_string_value(json_array_get(dtypes, i)), options,
                       unused, error))
             return false;
+    agenda->skipped = list_skipped(stanzas, names, dtypes);
     if (json_array_size(agenda->jobs) == 0)
         return fail(error,
                     "none of the chosen ops has the chosen types; `ulpscope list` shows them");
     return json_object_size(unused) == 0 ||
            fail(error, "none of the chosen ops has a parameter '%s'; `ulpscope list` shows them",
                 json_object_iter_key(json_object_iter(unused)));
+}
+
+/* Advice says how the flags fare as they are, if they have some fast math. */
+static void add_as_built(json_t *job) {
+    json_t *names = json_copy(json_object_get(job, "variants"));
+    g_autofree char *list = json_join(names, ",");
+    if (settings_get(json_object_get(job, "stanza"), "fast_math") && !strstr(list, "as-built"))
+        json_array_append_new(names, json_string("as-built"));
+    json_object_set_new(job, "variants", names);
+}
+
+/* A stanza's own architecture serves unless --arch is given. The environment lists those in use. */
+static bool settle_archs(const Selection *selection, Agenda *agenda, GError **error) {
+    g_autoptr(json_t) used = json_array();
+    g_autoptr(json_t) seen = json_object();
+    for (size_t i = 0; i < json_array_size(agenda->jobs); i++) {
+        json_t *job = json_array_get(agenda->jobs, i);
+        const json_t *stanza = json_object_get(job, "stanza");
+        if (json_text(stanza, "arch") && !selection->arch) {
+            if (!environment_check_arch(json_text(stanza, "arch"),
+                                        json_member(agenda->environment, "gpu"), error)) {
+                stanza_prefix_error(stanza, error);
+                return false;
+            }
+            json_object_set_new(job, "arch",
+                                json_string(arch_parse(json_text(stanza, "arch")).name));
+        }
+        if (!json_object_get(seen, json_text(job, "arch")))
+            json_array_append(used, json_object_get(job, "arch"));
+        json_object_set_new(seen, json_text(job, "arch"), json_true());
+    }
+    g_autofree char *list = json_join(used, ", ");
+    json_object_set_new(agenda->environment, "arch", json_string(list));
+    return true;
 }
 
 bool agenda_init(const Selection *selection, char *const *names, Agenda *agenda, GError **error) {
@@ -210,22 +284,16 @@ bool agenda_init(const Selection *selection, char *const *names, Agenda *agenda,
     }
 
     g_autoptr(json_t) common =
-        json_pack("{ss* sO sb sI sO sI sb sb}", "profile", selection->profile ? coefficients : NULL,
-                  "variants", chosen, "gpu", json_member(agenda->environment, "gpu") != NULL,
-                  "device", device, "arch", json_object_get(agenda->environment, "arch"), "threads",
-                  threads, "timing", !selection->no_timing, "full_timing", selection->full_timing);
+        json_pack("{si ss* sO sb sI sO sI sb sb}", "method", METHOD, "profile",
+                  selection->profile ? coefficients : NULL, "variants", chosen, "gpu",
+                  json_member(agenda->environment, "gpu") != NULL, "device", device, "arch",
+                  json_object_get(agenda->environment, "arch"), "threads", threads, "timing",
+                  !selection->no_timing, "full_timing", selection->full_timing);
     for (size_t i = 0; i < json_array_size(agenda->jobs); i++) {
         json_t *job = json_array_get(agenda->jobs, i);
-        const json_t *stanza = json_object_get(job, "stanza");
         json_object_update(job, common);
-        if (!json_text(stanza, "arch") || selection->arch || !needs.needs_cuda)
-            continue;
-        json_object_set(job, "arch", json_object_get(stanza, "arch"));
-        if (!environment_check_arch(json_text(job, "arch"), json_member(agenda->environment, "gpu"),
-                                    error)) {
-            stanza_prefix_error(stanza, error);
-            return false;
-        }
+        if (selection->purpose == PURPOSE_ADVICE)
+            add_as_built(job);
     }
-    return true;
+    return !needs.needs_cuda || settle_archs(selection, agenda, error);
 }

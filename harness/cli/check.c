@@ -17,6 +17,9 @@ typedef struct {
     gboolean update, identical, timings;
     Selection selection;
     GStrv names;
+    struct {
+        bool ops, dtypes, variants;
+    } named; /* on the command line, and not by the baseline */
     Agenda agenda;
     json_t *before; /* the baseline, if there is one */
     json_t *document;
@@ -45,9 +48,9 @@ static bool check_usage(const Check *check, GError **error) {
     if (check->results && (json_object_size(options) > 1 || *check->names || check->update))
         return fail(error, "--results holds a finished run to a baseline, so it takes no ops, "
                            "inputs, tolerance or --update");
-    return (!check->junit || output_check(check->junit, error)) &&
-           (!check->markdown || output_check(check->markdown, error)) &&
-           (!check->update || output_check(check->baseline, error));
+    return (!check->update || output_check_update(check->baseline, error)) &&
+           (!check->junit || output_check(check->junit, error)) &&
+           (!check->markdown || output_check(check->markdown, error));
 }
 
 /* The inputs that some options select, in one spelling. */
@@ -91,6 +94,25 @@ static bool take_results(Check *check, const json_t *options, GError **error) {
            check_same_inputs(check, options, json_object_get(check->document, "selection"), error);
 }
 
+/* What is asked for by name must be measured. With a baseline, what has a row there is missed
+ * anyway, and what has none was let go. */
+static void require_named(const Check *check) {
+    const json_t *all = json_object_get(check->document, "skipped");
+    for (size_t i = 0; !check->baseline && i < json_array_size(all); i++) {
+        json_t *skipped = json_array_get(all, i);
+        bool named =
+            g_str_equal(json_text(skipped, "variant"), ALL_VARIANTS)
+                ? g_strv_contains((const char *const *)check->names, json_text(skipped, "op"))
+                : check->named.variants;
+        if (!named)
+            continue;
+        json_t *failure = json_copy(skipped);
+        json_object_set_new(failure, "error",
+                            json_sprintf("it was skipped: %s", json_text(failure, "reason")));
+        json_array_append_new(json_object_get(check->document, "failures"), failure);
+    }
+}
+
 static bool measure(Check *check, GError **error) {
     if (check->baseline && (!check->update || g_file_test(check->baseline, G_FILE_TEST_EXISTS)) &&
         !(check->before = baseline_read(check->baseline, error)))
@@ -112,6 +134,7 @@ static bool measure(Check *check, GError **error) {
         (options && !check_same_inputs(check, options, check->agenda.selection, error)))
         return false;
     check->document = runner_run(&check->agenda, NULL);
+    require_named(check);
     return true;
 }
 
@@ -128,32 +151,50 @@ static bool publish(const Check *check, const json_t *cases, GError **error) {
             output_write("-", text, error));
 }
 
-/* Rows are dropped only by a command that says what it selects. */
-static bool update(const Check *check, bool selects, GError **error) {
+/* Gives NULL if the baseline's row stays, or the command line leaves it out on purpose. Otherwise
+ * it says how to keep it, or to let it go. */
+static const char *loss_of(const Check *check, const json_t *old) {
     const json_t *rows = json_object_get(check->document, "results");
-    const json_t *old = json_object_get(check->before, "results");
-    for (size_t i = 0; !selects && i < json_array_size(old); i++)
-        if (!results_find(rows, json_array_get(old, i),
-                          json_text(json_array_get(old, i), "variant")))
-            return fail(
-                error,
-                "%s would lose its rows of %s; give that op with --ops, or name the ops to keep",
-                check->baseline, json_text(json_array_get(old, i), "op"));
+    const json_t *row = results_find(rows, old, json_text(old, "variant"));
+    const json_t *namesake = json_find(rows, "op", json_text(old, "op"));
+    if (results_displaces(namesake, old))
+        return "the op of that name is now the built-in one; give yours with --ops";
+    if (row)
+        return NULL;
+    if (!namesake)
+        return check->named.ops ? NULL : "give that op with --ops, or name the ops to keep";
+    if (!agenda_job(&check->agenda, old))
+        return check->named.dtypes ? NULL : "name the types to keep with --dtype";
+    bool skipped =
+        results_find(json_object_get(check->document, "skipped"), old, json_text(old, "variant"));
+    return check->named.variants && !skipped ? NULL : "name the variants to keep with --variant";
+}
+
+static bool update(const Check *check, GError **error) {
+    const json_t *all = json_object_get(check->before, "results");
+    for (size_t i = 0; i < json_array_size(all); i++) {
+        const json_t *old = json_array_get(all, i);
+        if (loss_of(check, old))
+            return fail(error, "%s would lose its rows of %s, such as %s %s; %s", check->baseline,
+                        json_text(old, "op"), json_text(old, "dtype"), json_text(old, "variant"),
+                        loss_of(check, old));
+    }
     g_autoptr(json_t) options = recall_write(&check->selection, check->names);
     g_autoptr(json_t) baseline = baseline_new(check->document, options);
     return results_write(baseline, check->baseline, error);
 }
 
-static bool conclude(Check *check, bool selects, GError **error) {
+static bool conclude(Check *check, GError **error) {
     if (check->update) {
-        if (!runner_check(check->document, error) || !update(check, selects, error))
+        if (!runner_check(check->document, error) || !update(check, error))
             return false;
         json_decref(check->before);
         check->before = json_incref(check->document);
     }
     g_autofree char *waivers =
         check->selection.waivers ? g_strjoinv(";", check->selection.waivers) : NULL;
-    Gate gate = {check->before, check->identical, waivers};
+    Gate gate = {check->before, check->identical, check->selection.variants != NULL, waivers};
+    recheck_unchanged(&check->agenda, &gate, check->document);
     recheck_slowdowns(&check->agenda, &gate, check->document);
     g_autoptr(json_t) cases = gate_judge(&gate, check->document);
     bool failed = false;
@@ -193,8 +234,8 @@ bool command_check(char **arguments, GError **error) {
         error);
     if (!check.names || !check_usage(&check, error))
         return false;
-    g_autoptr(json_t) keys = own_op_keys(&check.selection.own, NULL);
-    bool selects = *check.names || check.selection.files || check.selection.dtypes ||
-                   check.selection.variants || json_text(keys, "math");
-    return measure(&check, error) && conclude(&check, selects, error);
+    check.named.ops = *check.names;
+    check.named.dtypes = check.selection.dtypes;
+    check.named.variants = check.selection.variants;
+    return measure(&check, error) && conclude(&check, error);
 }

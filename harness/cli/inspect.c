@@ -103,8 +103,10 @@ static bool add_cuda(GString *out, const Op *op, const Variant *variant, const c
                     module_read(&module, g_bytes_get_data(code.ptx, NULL), error);
     if (compiled) {
         g_autoptr(json_t) census = module_census(&module, kernel.signature.entry);
-        g_string_append_printf(out, "compiler     %s, for sm_%d\n",
-                               code.compiler ? code.compiler : "none", module.arch);
+        if (code.compiler)
+            g_string_append_printf(out, "compiler     %s, for %s\n", code.compiler, arch);
+        else
+            g_string_append_printf(out, "compiler     none, for sm_%d\n", module.arch);
         add_mnemonics(out, "approximate", census, "\\.(approx|full)\\b");
         add_mnemonics(out, "flushing", census, "\\.ftz\\b");
         add_counts(out, op, variant, arch);

@@ -24,7 +24,7 @@ static const char *mismatch(const json_t *a, const json_t *b) {
     const json_t *environments[] = {json_object_get(a, "environment"),
                                     json_object_get(b, "environment")};
     const json_t *rows[] = {json_object_get(a, "results"), json_object_get(b, "results")};
-    const char *key = differing(a, b, (const char *const[]){"selection", NULL});
+    const char *key = differing(a, b, (const char *const[]){"selection", "method", NULL});
     key = key ? key
               : differing(environments[0], environments[1],
                           (const char *const[]){"ulpscope", "backend", "toolkit", "arch", "profile",

@@ -16,6 +16,7 @@ static const struct {
     {"kernel", "Which kernel", "NAME", NULL, false},
     {"args", "Its arguments, as in n,x,out", "LIST", NULL, false},
     {"block", "Its threads per block; default 256", "N", NULL, false},
+    {"multiple", "It needs a count that is a multiple of this; default 1", "N", NULL, false},
     {"include", "A header with your functions; repeatable", "FILE", ",", true},
     {"flags", "More flags for the CUDA compiler", "FLAGS", " ", true},
     {"compute", "For 16-bit types: f32 (the default) or native", "TYPE", NULL, true},

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/json.h"
 
-enum { OWN_OP_OPTIONS = 12 };
+enum { OWN_OP_OPTIONS = 13 };
 
 /* As typed. */
 typedef struct {

@@ -1,6 +1,8 @@
 #include "harness/cli/recall.h"
 
 #include "harness/catalog/catalog.h"
+#include "harness/catalog/settings.h"
+#include "reports/results.h"
 
 typedef enum { TEXT, LIST, FLAG } Shape;
 
@@ -21,6 +23,7 @@ static const struct {
     OPTION("at", points, LIST, 'i'),
     OPTION("range", range, TEXT, 'r'),
     OPTION("param", parameters, LIST, 'p'),
+    OPTION("without-fast-math", without_fast_math, FLAG, 'f'),
     OPTION("arch", arch, TEXT, 'a'),
     OPTION("max-ulp", max_ulp, TEXT, 't'),
     OPTION("rtol", rtol, TEXT, 't'),
@@ -83,6 +86,8 @@ json_t *recall_infer(const json_t *document) {
         distinct_list(rows, "dtype"), "variant", distinct_list(rows, "variant"), "param",
         parameters, "range", json_member(selection, "range"), "at", json_member(selection, "at"),
         "exhaustive", json_flag(selection, "exhaustive") ? json_true() : NULL);
+    if (json_member(document, "advice") && results_method(document) > METHOD_FIRST)
+        json_object_set_new(options, "without-fast-math", json_true());
     const char *const numbers[] = {"samples", "seed"};
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         if (json_number(selection, numbers[i]) != 0)
@@ -122,8 +127,9 @@ static void fill_in(Selection *selection, const json_t *options) {
 
 bool recall_apply(Selection *selection, GStrv *names, const json_t *options, GError **error) {
     /* Other flags could bring in code, or choose the program that compiles. */
-    static const char harmless[] = "^(\\s*(--?(use_fast_math|(ftz|prec-div|prec-sqrt|fmad)=(true|"
-                                   "false))|-O\\d)(?=\\s|$))*\\s*\\z";
+    static const char harmless[] =
+        "^(\\s*(--?(use_fast_math|(ftz|prec-div|prec-sqrt|fmad)[= ](true|"
+        "false))|-O\\d)(?=\\s|$))*\\s*\\z";
     const char *flags = json_text(options, "flags");
     if (own_op_default(&selection->own, "flags", flags) &&
         !g_regex_match_simple(harmless, flags, 0, 0))
@@ -173,6 +179,8 @@ json_t *recall_words(const Selection *selection, const json_t *stanza) {
         if (parts[0] && parts[1] && stanza_mentions(json_text(stanza, "param"), parts[1]))
             add_option(words, "param", *parameter);
     }
+    if (selection->without_fast_math && settings_get(stanza, "fast_math"))
+        json_array_append_new(words, json_string("--without-fast-math"));
     add_option(words, "arch", selection->arch);
     add_option(words, "backend", selection->backend);
     add_option(words, "profile", selection->profile);

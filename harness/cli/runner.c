@@ -1,5 +1,6 @@
 #include "harness/cli/runner.h"
 
+#include "base/output.h"
 #include "harness/cli/progress.h"
 #include "harness/worker/worker.h"
 #include "reports/results.h"
@@ -25,6 +26,7 @@ json_t *runner_run(const Agenda *agenda, Journal *journal) {
     json_t *document = results_new(agenda->environment, agenda->selection);
     json_object_set(document, "reruns", agenda->reruns);
     json_object_set(document, "shard", agenda->shard);
+    json_array_extend(json_object_get(document, "skipped"), agenda->skipped);
     Progress progress = progress_new(json_array_size(agenda->jobs));
     Watch watch = {agenda->timeout, progress_show, &progress};
     for (; progress.done < progress.total; progress.done++) {
@@ -68,8 +70,12 @@ bool runner_check(const json_t *document, GError **error) {
  * written after all, the text still shows what was measured. */
 bool runner_deliver(const json_t *document, const char *path, const char *text, Journal *journal,
                     GError **error) {
-    bool saved = !path || results_write(document, path, error);
-    if (saved && journal && json_array_size(json_object_get(document, "failures")) == 0)
+    bool kept = path && !g_str_equal(path, "-") && !output_is_free(path) &&
+                json_array_size(json_object_get(document, "results")) == 0;
+    if (kept)
+        fprintf(stderr, "ulpscope: %s is left as it was, since nothing was measured\n", path);
+    bool saved = !path || kept || results_write(document, path, error);
+    if (saved && !kept && journal && json_array_size(json_object_get(document, "failures")) == 0)
         journal_remove(journal);
     bool shown = g_strcmp0(path, "-") == 0 || text_print(text, saved ? error : NULL);
     return saved && shown;

@@ -11,6 +11,6 @@ json_t *runner_run(const Agenda *agenda, Journal *journal);
 bool runner_check(const json_t *document, GError **error);
 
 /* Writes the document to `path`, if that is not null, and then the text to standard output, unless
- * the document went there. */
+ * the document went there. A document without rows never replaces a file. */
 bool runner_deliver(const json_t *document, const char *path, const char *text, Journal *journal,
                     GError **error);

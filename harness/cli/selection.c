@@ -19,6 +19,7 @@ GStrv selection_parse(Selection *selection, char **arguments, const GOptionEntry
         {"range", 0, 0, text, &selection->range, "Only inputs from LO to HI, both included", "LO:HI"},
         {"param", 0, 0, texts, &selection->parameters, "Set a parameter; repeatable", "NAME=VALUE"},
         {"ops", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &selection->files, "Add the ops of this file; repeatable", "FILE"},
+        {"without-fast-math", 0, 0, G_OPTION_ARG_NONE, &selection->without_fast_math, "Leave fast math and its parts out of your flags, as advise does", NULL},
         {"backend", 0, 0, text, &selection->backend, "auto (the default), gpu or emulator", "NAME"},
         {"device", 0, 0, text, &selection->device, "Which GPU; default 0", "N"},
         {"arch", 0, 0, text, &selection->arch, "Compile for this; default the GPU's, or sm_90", "sm_NN"},
@@ -87,8 +88,14 @@ json_t *selection_parameters(const Selection *selection, bool as_names, GError *
             return NULL;
         }
         const char *space = strrchr(g_strstrip(parts[0]), ' ');
-        json_object_set_new(parameters, space && as_names ? space + 1 : parts[0],
-                            json_string(g_strstrip(parts[1])));
+        const char *name = space && as_names ? space + 1 : parts[0];
+        const char *before = json_text(parameters, name);
+        g_strstrip(parts[1]);
+        if (before && !g_str_equal(before, parts[1])) {
+            error_set(error, "--param sets %s twice, to %s and to %s", name, before, parts[1]);
+            return NULL;
+        }
+        json_object_set_new(parameters, name, json_string(parts[1]));
     }
     return g_steal_pointer(&parameters);
 }

@@ -9,7 +9,7 @@ typedef struct {
     char *dtypes, *variants, *backend, *arch, *device, *threads, *timeout;
     char *samples, *seed, *range, *shard, *profile, *max_ulp, *rtol, *atol, *tolerance;
     GStrv points, parameters, files, allowances, waivers;
-    gboolean exhaustive, no_timing, full_timing;
+    gboolean exhaustive, no_timing, full_timing, without_fast_math;
     OwnOp own;
     const char *default_variants; /* null for those of `run` */
     const char *first_variants;   /* those that the command needs in any case */

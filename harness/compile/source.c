@@ -33,12 +33,14 @@ static void add_types(GString *source, const Op *op, bool native) {
             ? "#define ULPSCOPE_WITH_HEADERS\n"
             : "");
     g_string_append(source, "#define ULPSCOPE_ARGUMENTS ");
-    for (size_t i = 0; i < op->parameter_count; i++)
-        g_string_append_printf(source,
-                               op->parameters[i].integer
-                                   ? ", parameters.slot[%zu].integer"
-                                   : ", ulpscope_load(parameters.slot[%zu].stored)",
-                               i);
+    for (size_t i = 0; i < op->parameter_count; i++) {
+        if (op->parameters[i].integer)
+            g_string_append_printf(source, ", parameters.slot[%zu].integer", i);
+        else if (format->native_type && !native)
+            g_string_append_printf(source, ", parameters.slot[%zu].widened[1]", i);
+        else
+            g_string_append_printf(source, ", ulpscope_load(parameters.slot[%zu].stored)", i);
+    }
     g_string_append_c(source, '\n');
 }
 

@@ -1,5 +1,6 @@
 #include "harness/gate/advice.h"
 
+#include "base/fast_math.h"
 #include "reports/results.h"
 
 #include <math.h>
@@ -17,30 +18,46 @@ static json_t *tolerance_of(const json_t *row, size_t which) {
     return json_array_get(json_object_get(row, "tolerances"), which);
 }
 
+/* How a row fares at the inputs that precise passes. Verdicts and blame rest on this. */
+static json_t *added_by(const json_t *row, size_t which) {
+    return json_member(tolerance_of(row, which), "added");
+}
+
 /* SAFE, TOO_CLOSE or UNSAFE, for one set of inputs. */
 static Verdict weigh(const json_t *usage, bool estimated) {
     double share = json_number(usage, "share");
     if (!usage)
         return UNSAFE;
-    return estimated && fabs(share - 1) <= 0.25 ? TOO_CLOSE : share <= 1 ? SAFE : UNSAFE;
+    if (estimated && fabs(share - 1) <= 0.25)
+        return TOO_CLOSE;
+    return share <= 1 ? SAFE : UNSAFE;
+}
+
+/* `standing` is one of the row's tolerances, or what it adds. */
+static Verdict verdict_on(const json_t *rows, const json_t *row, const json_t *standing) {
+    bool estimated = json_member(row, "estimated_because") ||
+                     json_member(results_variant(rows, "precise"), "estimated_because");
+    Verdict overall = weigh(json_member(standing, "overall"), estimated);
+    Verdict typical = weigh(json_member(standing, "typical"), estimated);
+    if (overall != UNSAFE)
+        return overall;
+    return typical == SAFE ? SAFE_IN_RANGE : typical;
 }
 
 static Verdict verdict_of(const json_t *rows, const json_t *row, size_t which) {
-    const json_t *tolerance = tolerance_of(row, which);
-    bool estimated = json_member(row, "estimated_because") ||
-                     json_member(results_variant(rows, "precise"), "estimated_because");
-    Verdict overall = weigh(json_member(tolerance, "overall"), estimated);
-    Verdict typical = weigh(json_member(tolerance, "typical"), estimated);
-    return overall != UNSAFE ? overall : typical == SAFE ? SAFE_IN_RANGE : typical;
+    return verdict_on(rows, row, added_by(row, which));
+}
+
+static json_t *beyond_of(const json_t *rows, const char *variant) {
+    return json_member(added_by(results_variant(rows, variant), CHOSEN), "beyond");
 }
 
 static bool exceeds(const json_t *rows, const char *variant) {
-    return json_member(tolerance_of(results_variant(rows, variant), CHOSEN), "beyond") != NULL;
+    return beyond_of(rows, variant) != NULL;
 }
 
 static double count_beyond(const json_t *rows, const char *variant) {
-    return json_number(json_member(tolerance_of(results_variant(rows, variant), CHOSEN), "beyond"),
-                       "count");
+    return json_number(beyond_of(rows, variant), "count");
 }
 
 static bool differ(const json_t *rows, const char *one, const char *other) {
@@ -48,20 +65,13 @@ static bool differ(const json_t *rows, const char *one, const char *other) {
                        json_object_get(results_variant(rows, other), "digest"));
 }
 
-static double count_faults(const json_t *rows, const char *variant) {
-    const json_t *faults = json_object_get(results_variant(rows, variant), "faults");
-    double count = 0;
-    for (size_t i = 0; i < json_array_size(faults); i++)
-        count += MAX(json_number(json_array_get(faults, i), "count"), 1);
-    return count;
-}
-
 /* Whether adding a part to `without` breaks the tolerance. If that is broken already, any change
  * moves some inputs across its edge, so it takes more faults, or a tenth more inputs. */
 static bool worsens(const json_t *rows, const char *with, const char *without) {
-    return exceeds(rows, with) &&
-           (!exceeds(rows, without) || count_faults(rows, with) > count_faults(rows, without) ||
-            count_beyond(rows, with) > 1.1 * count_beyond(rows, without));
+    return exceeds(rows, with) && (!exceeds(rows, without) ||
+                                   results_count_faults(results_variant(rows, with)) >
+                                       results_count_faults(results_variant(rows, without)) ||
+                                   count_beyond(rows, with) > 1.1 * count_beyond(rows, without));
 }
 
 /* If no part is to blame alone, all that change a result are. */
@@ -92,21 +102,22 @@ static double cost_of(const json_t *row, const char *end) {
                 : json_number(counts, "total") + 7 * json_number(counts, "divide");
 }
 
-/* The cheapest of the variants that are at least as good as `worst` for all the ops, or NULL. */
+/* The cheapest of the variants that are at least as good as `worst` for all the ops, or NULL.
+ * What is advised must meet the tolerance, also where precise does not. */
 static const char *cheapest(const json_t *groups, Verdict worst, bool by_flags) {
     const json_t *first = json_array_get(groups, 0);
     const char *best = NULL;
     double to_beat = INFINITY;
     for (size_t i = 0; i < json_array_size(first); i++) {
         const char *variant = json_text(json_array_get(first, i), "variant");
-        bool good =
-            !g_str_has_prefix(variant, "cpu") && !(by_flags && g_str_equal(variant, "intrinsic"));
+        bool good = !g_str_has_prefix(variant, "cpu") && !g_str_equal(variant, "as-built") &&
+                    !(by_flags && g_str_equal(variant, "intrinsic"));
         double low = 0;
         double high = 0;
         for (size_t j = 0; good && j < json_array_size(groups); j++) {
             const json_t *rows = json_array_get(groups, j);
             const json_t *row = results_variant(rows, variant);
-            good = verdict_of(rows, row, CHOSEN) <= worst;
+            good = verdict_on(rows, row, tolerance_of(row, CHOSEN)) <= worst;
             low += cost_of(row, "low");
             high += cost_of(row, "high");
         }
@@ -134,12 +145,27 @@ static bool is_badly_wrong(const json_t *row) {
     return wrong;
 }
 
+/* The fast math that the user's flags have, and how they fare. */
+static json_t *today_json(const json_t *rows) {
+    const json_t *row = results_variant(rows, "as-built");
+    const json_t *flags = json_object_get(row, "flags");
+    g_autoptr(json_t) parts = json_array();
+    for (size_t i = 0; i < json_array_size(flags); i++)
+        if (flag_is_fast_math(json_string_value(json_array_get(flags, i))))
+            json_array_append(parts, json_array_get(flags, i));
+    if (json_array_size(parts) == 0)
+        return json_null();
+    return json_pack("{sO ss ss}", "flags", parts, "verdict",
+                     verdict_names[verdict_of(rows, row, CHOSEN)], "torch_verdict",
+                     verdict_names[verdict_of(rows, row, TORCH)]);
+}
+
 static json_t *advise(json_t *rows) {
     const json_t *precise = results_variant(rows, "precise");
     const json_t *fast = results_variant(rows, "fast-math");
     g_autoptr(json_t) alone = json_pack("[O]", rows);
     // clang-format off
-    return json_pack("{sO sO ss sO so sO sO sO ss sb s{so? so?} so so}",
+    return json_pack("{sO sO ss sO so sO sO sO ss sb s{so? so?} so so so sb sO sO}",
         "op", json_object_get(fast, "op"), "dtype", json_object_get(fast, "dtype"),
         "verdict", verdict_names[verdict_of(rows, fast, CHOSEN)],
         "safe_ranges", json_object_get(tolerance_of(fast, CHOSEN), "within"), "blame", blame_of(rows),
@@ -149,14 +175,16 @@ static json_t *advise(json_t *rows) {
         "torch_verdict", verdict_names[verdict_of(rows, fast, TORCH)], "precise_is_wrong", is_badly_wrong(precise),
         "speed_up", "streaming", results_speed_up(precise, fast, "streaming"), "compute", results_speed_up(precise, fast, "compute"),
         "cheapest", choice_json(rows, cheapest(alone, SAFE, false)),
-        "cheapest_in_range", choice_json(rows, cheapest(alone, SAFE_IN_RANGE, false)));
+        "cheapest_in_range", choice_json(rows, cheapest(alone, SAFE_IN_RANGE, false)),
+        "today", today_json(rows), "precise_is_beyond", json_member(tolerance_of(precise, CHOSEN), "beyond") != NULL,
+        "typical", json_object_get(fast, "typical"), "typical_source", json_object_get(fast, "typical_source"));
     // clang-format on
 }
 
 static const char *obstacle(const json_t *rows) {
     g_auto(GStrv) needed = g_strsplit(advice_variants, ",", 0);
     for (char **variant = needed; *variant; variant++)
-        if (!results_variant(rows, *variant))
+        if (!results_variant(rows, *variant) && !g_str_equal(*variant, "intrinsic"))
             return "it was not measured under every part of fast math";
     return json_member(tolerance_of(results_variant(rows, "fast-math"), CHOSEN), "overall")
                ? NULL

@@ -66,6 +66,19 @@ void batch_set(Batch *batch, const Plan *plan, const Input *inputs, size_t count
     flush(&staging);
 }
 
+/* The input that a sample takes from the cell that begins at `start`. */
+static inline uint64_t pick_in_cell(const Plan *plan, uint64_t start, uint64_t key) {
+    uint64_t width = MIN(plan->stride - 1, plan->last - start) + 1;
+    return start + random_below(bits_scramble(start + key), width);
+}
+
+bool plan_samples(const Plan *plan, Input input) {
+    uint64_t x = input.at[0];
+    return g_array_binary_search(plan->landmarks, &input, input_compare, NULL) ||
+           (plan->arity == 1 && x == pick_in_cell(plan, x - (x - plan->first) % plan->stride,
+                                                  bits_scramble(~plan->seed)));
+}
+
 static void stage_sample(const Plan *plan, const Batch *batch, uint64_t cells, Staging *staging) {
     const Input *landmarks = (const Input *)plan->landmarks->data;
     size_t next = 0;
@@ -74,8 +87,7 @@ static void stage_sample(const Plan *plan, const Batch *batch, uint64_t cells, S
         next++;
     uint64_t key = bits_scramble(~plan->seed);
     for (uint64_t cell = 0, start = batch->low; cell < cells; cell++, start += plan->stride) {
-        uint64_t width = MIN(plan->stride - 1, batch->high - start) + 1;
-        uint64_t pick = start + random_below(bits_scramble(start + key), width);
+        uint64_t pick = pick_in_cell(plan, start, key);
         for (; next < end && landmarks[next].at[0] <= pick; next++)
             if (landmarks[next].at[0] != pick)
                 stage(staging, landmarks[next].at[0], 0);
@@ -105,6 +117,18 @@ uint64_t plan_partner(const Plan *plan, uint64_t x, uint64_t random) {
     y = (random & 8) && format_is_float(format) ? format_last_ordinal(format) - y : y;
     bool usable = random % 3 != 0 && y >= plan->first && y <= plan->last;
     return usable ? y : plan->first + random_below(more, plan->last - plan->first + 1);
+}
+
+void plan_spread(const Plan *plan, uint64_t low, uint64_t high, uint64_t seed, Input *inputs,
+                 size_t count) {
+    unsigned __int128 values = (unsigned __int128)(high - low) + 1;
+    for (uint64_t i = 0; i < count; i++) {
+        uint64_t random = bits_scramble(seed * count + i + 1);
+        uint64_t x = low + (uint64_t)(values * i / count) +
+                     random_below(random, (uint64_t)MAX(values / count, 1));
+        inputs[i] =
+            (Input){{x, plan->arity == 2 ? plan_partner(plan, x, bits_scramble(random)) : 0}};
+    }
 }
 
 static void stage_pairs(const Plan *plan, uint64_t first, uint64_t cells, Staging *staging) {

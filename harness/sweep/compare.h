@@ -7,8 +7,8 @@ typedef struct {
     double x[BLOCK], y[BLOCK]; /* y is 0 for an op of one argument */
     uint64_t keys[BLOCK];      /* the inputs' part in the digest */
     _Alignas(64) double got[BLOCK];
-    double errors[BLOCK];  /* to ERROR_RESOLUTION; 0 where got or want is not finite */
-    double flushed[BLOCK]; /* what the variant gives with zeros for subnormal arguments */
+    double errors[BLOCK];   /* to ERROR_RESOLUTION; 0 where got or want is not finite */
+    int64_t flushed[BLOCK]; /* 1 where the result is due to zeros in place of subnormal arguments */
     Truth truth;
     const Format *format;
     size_t count;
@@ -26,15 +26,23 @@ typedef struct {
 /* Marks a fault that stands only if the error is at least 2 ULP, which the screen cannot tell. */
 enum { FAULT_DOUBTFUL = 0x80 };
 
+/* The largest error in ULP, and the largest absolute one among those above 256 ULP. Near a zero of
+ * the result the first says little, and the second takes over. */
+typedef struct {
+    double ulps, absolute;
+} Peaks;
+
 typedef struct {
     void (*make_keys)(Comparison *comparison, bool pairs);
     uint64_t (*digest)(const Comparison *comparison);
+    uint64_t (*digest_want)(const Comparison *comparison);
     /* Also fills in `errors`, which the next two read. */
     Summary (*summarize)(Comparison *comparison);
     double (*sum_errors)(const Comparison *comparison);
     uint64_t (*count_above)(const Comparison *comparison, double edge);
     /* Gives the number of kinds that are marked FAULT_DOUBTFUL. */
     size_t (*classify)(const Comparison *comparison, uint8_t *kinds);
+    Peaks (*find_peaks)(const double *errors, const double *ulps, size_t count);
 } CompareLoops;
 
 ISA_DECLARE(CompareLoops, compare_loops);

@@ -19,6 +19,16 @@ static uint64_t digest(const Comparison *comparison) {
     return sum;
 }
 
+/* The keys are scrambled already, so one product will do. A float's bits are at a double's top. */
+static uint64_t digest_want(const Comparison *comparison) {
+    uint64_t sum = 0;
+    for (size_t i = 0; i < comparison->count; i++) {
+        uint64_t bits = double_bits(comparison->truth.want[i]);
+        sum += (comparison->keys[i] | 1) * ~(bits ^ bits >> 32);
+    }
+    return sum;
+}
+
 static void examine_misrounded(const Comparison *comparison, Summary *summary) {
     const double smallest_normal = power_of_two(comparison->format->emin);
     const int precision = comparison->format->precision;
@@ -169,8 +179,6 @@ static size_t classify(const Comparison *comparison, uint8_t *restrict kinds) {
         bool overflows = (is_finite(got) != is_finite(want)) & (fabs(got) > near_top) &
                          (fabs(want) > near_top) & is_finite(truth->nearest[i]);
         bool doubtful = overflows | (lane.finite & (margin < truth->slack[i]) & (got != want));
-        bool flushed = has_subnormal_input(comparison, i, smallest_normal) &
-                       (double_bits(got) == double_bits(comparison->flushed[i]));
         /* From the last kind to the first, since the first that fits is to win. */
         int64_t kind = (int64_t)(double_bits(got) ^ double_bits(want)) < 0 ? FAULT_WRONG_SIGN : 0;
         kind = ((got == 0) & (want != 0)) ? FAULT_SPURIOUS_ZERO : kind;
@@ -178,7 +186,7 @@ static size_t classify(const Comparison *comparison, uint8_t *restrict kinds) {
         kind = (is_finite(got) & !is_finite(want)) ? FAULT_LOST_INF : kind;
         kind = (!is_finite(got) & is_finite(want)) ? FAULT_SPURIOUS_INF : kind;
         kind = got != got ? FAULT_SPURIOUS_NAN : kind;
-        kind = flushed ? FAULT_FLUSHED_INPUT : kind;
+        kind = comparison->flushed[i] != 0 ? FAULT_FLUSHED_INPUT : kind;
         kind = want != want ? FAULT_LOST_NAN : kind;
         kind = (rounding | (double_bits(got) == double_bits(want))) ? FAULT_NONE : kind;
         doubtful &= kind != FAULT_NONE;
@@ -190,5 +198,15 @@ static size_t classify(const Comparison *comparison, uint8_t *restrict kinds) {
     return doubts;
 }
 
-const CompareLoops ISA_NAME(compare_loops) = {make_keys,  digest,      summarize,
-                                              sum_errors, count_above, classify};
+static Peaks find_peaks(const double *errors, const double *ulps, size_t count) {
+    int64_t error = 0;
+    int64_t absolute = 0;
+    for (size_t i = 0; i < count; i++) {
+        error = raised(error, errors[i], true);
+        absolute = raised(absolute, lesser(errors[i] * ulps[i], DBL_MAX), errors[i] > 256);
+    }
+    return (Peaks){bits_double((uint64_t)error), bits_double((uint64_t)absolute)};
+}
+
+const CompareLoops ISA_NAME(compare_loops) = {make_keys,  digest,      digest_want, summarize,
+                                              sum_errors, count_above, classify,    find_peaks};

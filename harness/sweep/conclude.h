@@ -3,6 +3,9 @@
 
 #include "harness/sweep/station.h"
 
-/* Searches, makes fault edges exact, resolves the maxima and looks up the examples. Gives the
- * accuracy fields of the kernel's row, or NULL. */
-json_t *conclude(Station *station, size_t kernel, Tally *tally, GError **error);
+/* Searches, makes fault edges exact, and tries the tail. */
+bool conclude_searches(Station *station, size_t kernel, Tally *tally, GError **error);
+
+/* Resolves the maxima and looks up the examples. Gives the accuracy fields of the kernel's row, or
+ * NULL. */
+json_t *conclude_row(Station *station, size_t kernel, Tally *tally, GError **error);

@@ -31,7 +31,8 @@ static bool extend(Station *station, size_t kernel, Fault kind, Span *span, bool
         Input inputs[PROBE_SIZE];
         for (size_t i = 0; i < count; i++)
             inputs[i] = (Input){{upward ? *edge + (i + 1) * step : *edge - (count - i) * step}};
-        const Entry *entry = station_probe(station, kernel, inputs, count, NULL, error);
+        const Entry *entry = station_probe(
+            station, (Probe){.kernel = kernel, .inputs = inputs, .count = count}, error);
         if (!entry)
             return false;
 

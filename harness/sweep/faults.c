@@ -2,7 +2,7 @@
 
 const char *const fault_names[FAULT_KINDS] = {
     NULL,       "lost-nan",       "flushed-input", "spurious-nan", "spurious-inf",
-    "lost-inf", "flushed-output", "spurious-zero", "wrong-sign"};
+    "lost-inf", "flushed-output", "spurious-zero", "wrong-sign",   "undecided-nan"};
 
 void faults_init(FaultSet *set) {
     *set = (FaultSet){.spans = {g_array_new(FALSE, FALSE, sizeof(Span)),
@@ -76,6 +76,14 @@ static void add_spans(FaultSet *set, Fault kind, const Plan *plan, const Batch *
                       const uint8_t *kinds, size_t start, size_t end) {
     guint before = set->spans[0]->len;
     size_t first = find(kinds, kind, start, end);
+    if (batch->sparse) {
+        for (size_t i = first; i < end; i = find(kinds, kind, i + 1, end)) {
+            uint64_t x = batch_ordinal(plan, batch, 0, i);
+            Span alone = {x, x, x - 1, x + 1, true, true, false, batch->section};
+            g_array_append_val(set->spans[0], alone);
+        }
+        return;
+    }
     for (size_t run = first; run < end;) {
         size_t past = skip_run(kinds, run, end);
         Span span = span_of(plan, batch, run, past - 1);
@@ -217,4 +225,5 @@ void faults_condense(FaultSet *set, const Format *format) {
         }
         spans_condense(set->spans[argument], format);
     }
+    g_clear_pointer(&set->hulls, g_free);
 }

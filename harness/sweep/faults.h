@@ -14,6 +14,7 @@ typedef enum {
     FAULT_FLUSHED_OUTPUT,
     FAULT_SPURIOUS_ZERO,
     FAULT_WRONG_SIGN,
+    FAULT_UNDECIDED_NAN, /* where the formula has no value, so that none of the others applies */
     FAULT_KINDS
 } Fault;
 

@@ -1,305 +1,280 @@
 #include "harness/sweep/hold.h"
 
-/* The error of a finite result in a clause's unit, and the most that the clause allows there. */
-static double measure_clause(const Comparison *comparison, size_t lane, const Clause *clause,
-                             double *limit) {
-    const Format *format = comparison->format;
-    double got = comparison->got[lane];
-    double want = comparison->truth.want[lane];
-    *limit = clause->limit + clause->slope * lesser(fabs(comparison->x[lane]), DBL_MAX);
-    if (clause->unit == UNIT_STEPS)
-        return (double)steps_between(got, want, power_of_two(format->emin), format->precision);
-    return lesser(fabs(got - want) / (clause->unit == UNIT_RELATIVE ? fabs(want) : 1), DBL_MAX);
-}
+#include "harness/sweep/compliance.h"
 
-/* The clause of all the block's inputs, bound->count if they have none, or SIZE_MAX if that may
- * vary. */
-static size_t common_clause(const Judge *judge, const Bound *bound) {
-    const Comparison *comparison = judge->comparison;
-    double first = comparison->x[0];
-    double last = comparison->x[comparison->count - 1];
-    for (size_t i = 0; i < bound->count; i++) {
-        const Clause *clause = &bound->clauses[i];
-        bool mirrored = clause->of_size && signbit(first);
-        double low = mirrored ? -last : first;
-        double high = mirrored ? -first : last;
-        if (!clause->limited ||
-            (clause->argument == 0 && low >= clause->low && high <= clause->high))
-            return i;
-        if (clause->argument != 0 || !(high < clause->low || low > clause->high))
-            return SIZE_MAX;
-    }
-    return bound->count;
-}
-
-/* Whether the summary shows that no result exceeds the clause, or sets a record under it. `want` is
- * no further from the exact value than a result is. */
-static bool is_well_within(const Comparison *comparison, const Summary *summary,
-                           const Clause *clause, double record) {
-    double least = lesser(fabs(comparison->x[0]), fabs(comparison->x[comparison->count - 1]));
-    double limit = lesser(
-        clause->limit + clause->slope * (clause->slope < 0 ? DBL_MAX : lesser(least, DBL_MAX)),
-        record);
-    if (clause->unit == UNIT_RELATIVE)
-        return comparison->truth.ordinary &&
-               2 * summary->bounds[METRIC_ULP] * power_of_two(2 - comparison->format->precision) <
-                   limit;
-    return clause->unit == UNIT_STEPS ? (double)summary->max_steps <= limit
-                                      : 2.001 * summary->bounds[METRIC_ABSOLUTE] < limit;
-}
-
-void hold_to_bound(const Judge *judge, const Block *block, const Summary *summary,
-                   const Entry *entry) {
-    const Comparison *comparison = judge->comparison;
-    const Bound *bound = entry->bound;
-    Compliance *compliance = entry->tally->compliance;
-    double smallest_normal = power_of_two(comparison->format->emin);
-    size_t common = summary->max_steps == 0 ? bound->count : common_clause(judge, bound);
-    if (common == bound->count ||
-        (common != SIZE_MAX &&
-         is_well_within(comparison, summary, &bound->clauses[common], compliance[common].largest)))
-        return;
-    for (size_t lane = 0; lane < comparison->count; lane++) {
-        double got = comparison->got[lane];
-        double want = comparison->truth.want[lane];
-        size_t index = bound_clause(bound, comparison->x[lane], comparison->y[lane]);
-        if (got == want || !is_finite(got) || !is_finite(want) || index == bound->count ||
-            (bound->normal_only && !lane_error(comparison, lane, smallest_normal).normal))
-            continue;
-        double limit = 0;
-        double size = measure_clause(comparison, lane, &bound->clauses[index], &limit);
-        compliance[index].largest = MAX(compliance[index].largest, size);
-        if (size > limit)
-            compliance_merge(
-                &compliance[index],
-                (Compliance){size, block->counted, true, block_case(judge, block, lane)},
-                judge->plan);
-    }
-}
-
-/* One input, and what is known of it. */
+/* One variant's results for a block, on their way through the policy. */
 typedef struct {
-    size_t lane;
-    double got, want;
-    Fault fault;
-    bool subnormal; /* in its arguments, or in the result that is due */
-} Sample;
+    Judge *judge;
+    const Block *block;
+    const Entry *entry;
+    uint8_t *kinds;
+    size_t stated; /* tolerances */
+    double shares[STATED_TOLERANCES][BLOCK];
+    int64_t typical[BLOCK];
+} Holding;
 
-#define UNTESTED (-1.0)
-
-static double share_of(double size, double limit) {
-    return size <= 0       ? 0
-           : size <= limit ? size / limit
-                           : lesser(greater(size / limit, 1 + DBL_EPSILON), DBL_MAX);
+static bool is_precise(const Judge *judge, const Entry *entry) {
+    return policy_needs_precise(judge->policy) && entry->variant == variants;
 }
 
-static double against_ulps(const Judge *judge, const Sample *sample, double limit) {
+static bool is_within_ulps(const Judge *judge, size_t lane, double limit) {
     const Comparison *comparison = judge->comparison;
-    LaneError lane = lane_error(comparison, sample->lane, 0);
-    double error = lane.finite ? comparison->errors[sample->lane] : 0;
-    if (sample->fault != FAULT_NONE)
-        return DBL_MAX;
-    if (!lane.finite || fabs(error - limit) > ERROR_RESOLUTION)
-        return share_of(error, limit);
-    double high = error_rounded(lane.error + lane.doubt);
-    if (high > limit && error_rounded(lane.error - lane.doubt) <= limit)
-        high = reference_error(judge->reference, comparison->x[sample->lane],
-                               comparison->y[sample->lane], sample->got)
-                   .ulps;
-    return high > limit ? 1 + DBL_EPSILON : 1;
+    LaneError error = lane_error(comparison, lane, 0);
+    if (error_rounded(error.error + error.doubt) <= limit)
+        return true;
+    return error_rounded(error.error - error.doubt) <= limit &&
+           reference_error(judge->reference, comparison->x[lane], comparison->y[lane],
+                           comparison->got[lane])
+                   .ulps <= limit;
 }
 
-static double against_precise(const Judge *judge, const Sample *sample, double margin) {
-    const Comparison *comparison = judge->comparison;
-    const Precise *precise = judge->precise;
-    size_t lane = sample->lane;
-    if (double_bits(sample->got) == double_bits(precise->got[lane]))
-        return 0;
-    if (sample->fault != FAULT_NONE && sample->fault != precise->kinds[lane])
-        return DBL_MAX;
-    bool unbounded = precise->kinds[lane] != FAULT_NONE && !is_finite(precise->got[lane]);
-    return unbounded ? 0 : share_of(comparison->errors[lane] - precise->errors[lane], margin);
-}
-
-static double against_bound(const Judge *judge, const Sample *sample, const Bound *bound) {
-    const Comparison *comparison = judge->comparison;
-    size_t index = bound_clause(bound, comparison->x[sample->lane], comparison->y[sample->lane]);
-    if (index == bound->count || (bound->normal_only && sample->subnormal))
-        return UNTESTED;
-    const Clause *clause = &bound->clauses[index];
-    if (!is_finite(sample->got) || !is_finite(sample->want))
-        return sample->fault == FAULT_NONE ? 0 : DBL_MAX;
-    double limit = 0;
-    double size =
-        sample->got == sample->want ? 0 : measure_clause(comparison, sample->lane, clause, &limit);
-    return sample->fault != FAULT_NONE && clause->unit == UNIT_STEPS ? DBL_MAX
-                                                                     : share_of(size, limit);
-}
-
-/* The share of the tolerance that the result uses: above 1 if it is beyond it. */
-static double against(const Judge *judge, const Entry *entry, const Tolerance *tolerance,
-                      const Sample *sample) {
-    switch (tolerance->kind) {
-    case TOLERANCE_ULP:
-        return against_ulps(judge, sample, tolerance->ulps);
-    case TOLERANCE_PRECISE:
-        return against_precise(judge, sample, tolerance->ulps);
-    case TOLERANCE_DOCUMENTED:
-        return against_bound(judge, sample,
-                             judge->policy->purpose == PURPOSE_ADVICE ? &judge->op->bounds[0]
-                                                                      : entry->bound);
-    default:
-        if (!is_finite(sample->got) || !is_finite(sample->want))
-            return double_bits(sample->got) == double_bits(sample->want) ? 0 : DBL_MAX;
-        return share_of(fabs(sample->got - sample->want),
-                        tolerance->atol + tolerance->rtol * fabs(sample->want));
+static void find_shares_of_ulps(const Holding *holding, double limit, double *shares) {
+    const Comparison *comparison = holding->judge->comparison;
+    size_t close_calls = ISA_PICK(share_loops)->of_ulps(comparison, holding->kinds, limit, shares);
+    for (size_t lane = 0; close_calls > 0 && lane < comparison->count; lane++) {
+        if (holding->kinds[lane] != FAULT_NONE || !is_close_call(comparison, lane, limit))
+            continue;
+        if (!is_within_ulps(holding->judge, lane, limit))
+            shares[lane] = 1 + DBL_EPSILON;
+        else
+            shares[lane] = is_right(comparison, lane) ? 0 : 1;
     }
+}
+
+/* Advice holds every variant to precise's bound, and to the default where that does not reach. */
+static void find_shares_of_bound(const Holding *holding, double *shares) {
+    const Judge *judge = holding->judge;
+    bool advice = judge->policy->purpose == PURPOSE_ADVICE;
+    const Bound *bound = advice ? &judge->op->bounds[0] : holding->entry->bound;
+    if (advice)
+        ISA_PICK(share_loops)
+            ->of_margin(judge->comparison, holding->kinds, judge->precise, judge->policy->margin,
+                        shares);
+    for (size_t lane = 0; lane < judge->comparison->count; lane++) {
+        double share = compliance_share(judge->comparison, lane, holding->kinds[lane], bound);
+        if (share != UNTESTED || !advice)
+            shares[lane] = share;
+    }
+}
+
+static void find_shares(const Holding *holding, const Tolerance *tolerance, double *shares) {
+    const Judge *judge = holding->judge;
+    const ShareLoops *loops = ISA_PICK(share_loops);
+    if (tolerance->kind == TOLERANCE_ULP)
+        find_shares_of_ulps(holding, tolerance->ulps, shares);
+    else if (tolerance->kind == TOLERANCE_DOCUMENTED)
+        find_shares_of_bound(holding, shares);
+    else if (tolerance->kind == TOLERANCE_CLOSE)
+        loops->of_closeness(judge->comparison, holding->kinds, tolerance, shares);
+    else
+        loops->of_margin(judge->comparison, holding->kinds, judge->precise, tolerance->ulps,
+                         shares);
 }
 
 /* A flush under 2 ULP is no fault, but whoever accepts flushing means that too. */
-static Fault kind_of(const Comparison *comparison, const Sample *sample) {
-    double smallest_normal = power_of_two(comparison->format->emin);
-    if (sample->fault != FAULT_NONE || double_bits(sample->got) == double_bits(sample->want))
-        return sample->fault;
-    if (has_subnormal_input(comparison, sample->lane, smallest_normal) &&
-        double_bits(sample->got) == double_bits(comparison->flushed[sample->lane]))
+static Fault kind_of(const Comparison *comparison, size_t lane, Fault fault) {
+    if (fault != FAULT_NONE || is_right(comparison, lane))
+        return fault;
+    if (has_subnormal_input(comparison, lane, power_of_two(comparison->format->emin)) &&
+        comparison->flushed[lane])
         return FAULT_FLUSHED_INPUT;
-    return sample->got == 0 ? FAULT_FLUSHED_OUTPUT : FAULT_NONE;
+    return comparison->got[lane] == 0 ? FAULT_FLUSHED_OUTPUT : FAULT_NONE;
 }
 
 /* Whether the input is exempt. A waiver that covers it is told what it hides. */
-static bool is_exempt(const Judge *judge, const Block *block, const Entry *entry,
-                      const Sample *sample, double share) {
+static bool is_exempt(const Holding *holding, size_t lane, double share) {
+    const Judge *judge = holding->judge;
     const Policy *policy = judge->policy;
-    Fault kind = kind_of(judge->comparison, sample);
-    if ((policy->allowed >> kind & 1) || (policy->allows_subnormals && sample->subnormal))
+    const Comparison *comparison = judge->comparison;
+    const Entry *entry = holding->entry;
+    Fault fault = holding->kinds[lane];
+    Fault kind = kind_of(comparison, lane, fault);
+    if ((policy->allowed >> kind & 1) ||
+        (policy->allows_subnormals &&
+         touches_subnormals(comparison, lane, power_of_two(comparison->format->emin))))
         return true;
     bool waived = false;
     for (size_t i = 0; i < policy->waiver_count; i++) {
         const Waiver *waiver = &policy->waivers[i];
-        double x = judge->comparison->x[sample->lane];
-        uint64_t ordinal =
-            x == x ? batch_ordinal(judge->plan, block->batch, 0, block->start + sample->lane)
-                   : format_ordinal(judge->plan->format, x);
+        uint64_t ordinal = isnan(comparison->x[lane])
+                               ? format_ordinal(judge->plan->format, NAN)
+                               : batch_ordinal(judge->plan, holding->block->batch, 0,
+                                               holding->block->start + lane);
         if (ordinal < waiver->low || ordinal > waiver->high ||
             (waiver->variant && waiver->variant != entry->variant) ||
             (waiver->kind != FAULT_NONE && waiver->kind != kind))
             continue;
         waived = true;
         if (entry->tally)
-            waiver_use_merge(
-                &entry->tally->waivers[i],
-                (WaiverUse){share > 1 || (sample->fault != FAULT_NONE && share == UNTESTED),
-                            judge->comparison->errors[sample->lane]});
+            waiver_use_merge(&entry->tally->waivers[i],
+                             (WaiverUse){share > 1 || (fault != FAULT_NONE && share == UNTESTED),
+                                         comparison->errors[lane]});
     }
     return waived;
 }
 
-static bool is_typical(const Judge *judge, const Sample *sample) {
-    const Comparison *comparison = judge->comparison;
-    double x = comparison->x[sample->lane];
-    double y = judge->plan->arity == 2 ? comparison->y[sample->lane] : x;
-    return !sample->subnormal && x >= judge->typical[0] && x <= judge->typical[1] &&
-           y >= judge->typical[0] && y <= judge->typical[1];
-}
-
-static inline void record(const Judge *judge, const Block *block, const Sample *sample,
-                          double share, Usage *usage) {
-    const Format *format = judge->plan->format;
-    if (share != UNTESTED &&
-        (!usage->tested || share > usage->share ||
-         (share == usage->share && share > 1 &&
-          format_bits_at(format, block->batch->raw[0], block->start + sample->lane) <=
-              format_ordinal_to_bits(format, usage->worst.input.at[0]))))
-        usage_merge(usage, (Usage){true, share, block_case(judge, block, sample->lane)},
-                    judge->plan);
-}
-
-/* Says whether the input is exempt. */
-static bool hold_lane(const Judge *judge, const Block *block, const Entry *entry,
-                      const Sample *sample) {
-    const Policy *policy = judge->policy;
-    double shares[MAX_TOLERANCES] = {UNTESTED};
-    for (size_t i = 0; i < policy->tolerance_count; i++)
-        shares[i] = against(judge, entry, &policy->tolerances[i], sample);
-    if (is_exempt(judge, block, entry, sample, shares[0]))
-        return true;
-    for (size_t i = 0; entry->tally && i < policy->tolerance_count; i++) {
-        Breach *breach = &entry->tally->breaches[i];
-        entry->marks[i][block->start + sample->lane] = shares[i] > 1;
-        record(judge, block, sample, shares[i], &breach->overall);
-        if (is_typical(judge, sample))
-            record(judge, block, sample, shares[i], &breach->typical);
+/* Takes exempt inputs out of the shares. Outside advice their results become the right ones, and
+ * this says whether any did. */
+static bool apply_exemptions(Holding *holding) {
+    Comparison *comparison = holding->judge->comparison;
+    bool advice = holding->judge->policy->purpose == PURPOSE_ADVICE;
+    bool changed = false;
+    for (size_t lane = 0; lane < comparison->count; lane++) {
+        double share = UNTESTED;
+        for (size_t i = 0; i < (advice ? 1 : holding->stated); i++)
+            share = greater(share, holding->shares[i][lane]);
+        if (!is_exempt(holding, lane, share))
+            continue;
+        for (size_t i = 0; i < holding->stated; i++)
+            holding->shares[i][lane] = UNTESTED;
+        if (!advice && (!is_right(comparison, lane) || holding->kinds[lane] != FAULT_NONE)) {
+            comparison->got[lane] = comparison->truth.want[lane];
+            holding->kinds[lane] = FAULT_NONE;
+            changed = true;
+        }
     }
-    return false;
+    return changed;
+}
+
+/* `only` may be null, or marks the lanes that count. */
+static void record(const Holding *holding, const double *shares, const int64_t *only,
+                   double largest, Usage *usage) {
+    const Judge *judge = holding->judge;
+    const Block *block = holding->block;
+    bool ties = largest == usage->share && largest >= NEAR_LIMIT &&
+                block->lowest_bits < plan_pattern(judge->plan, usage->worst.input);
+    if (largest == UNTESTED || (usage->tested && largest <= usage->share && !ties))
+        return;
+    /* With one argument, the lowest bit pattern is the lane nearest zero. */
+    size_t count = judge->comparison->count;
+    for (size_t i = 0; i < count; i++) {
+        size_t lane = block->negative ? count - 1 - i : i;
+        if (shares[lane] != largest || (only && !only[lane]))
+            continue;
+        usage_merge(usage, (Usage){true, largest, block_case(judge, block, lane)}, judge->plan);
+        if (judge->plan->arity == 1)
+            return;
+    }
+}
+
+static void add_to_breach(const Holding *holding, size_t tolerance, const double *shares,
+                          ShareSummary summary) {
+    const Entry *entry = holding->entry;
+    if (entry->shares && entry->watched == tolerance)
+        memcpy(entry->shares + holding->block->start, shares,
+               holding->judge->comparison->count * sizeof *shares);
+    if (!entry->tally)
+        return;
+    Breach *breach = &entry->tally->breaches[tolerance];
+    breach->near[holding->block->region] |=
+        (uint8_t)(summary.near[0] * NEAR_OVERALL | summary.near[1] * NEAR_TYPICAL);
+    record(holding, shares, NULL, summary.largest[0], &breach->overall);
+    record(holding, shares, holding->typical, summary.largest[1], &breach->typical);
+}
+
+/* For advice, also for what the variant adds to precise's failures. */
+static void add_tolerance(Holding *holding, size_t tolerance) {
+    const Entry *entry = holding->entry;
+    Precise *precise = holding->judge->precise;
+    size_t count = holding->judge->comparison->count;
+    size_t start = holding->block->start;
+    double *shares = holding->shares[tolerance];
+    ShareSummary summary =
+        ISA_PICK(share_loops)
+            ->summarize(shares, holding->typical, count, entry->marks[tolerance] + start);
+    add_to_breach(holding, tolerance, shares, summary);
+    if (!policy_needs_precise(holding->judge->policy))
+        return;
+    if (is_precise(holding->judge, entry) && summary.largest[0] > 1) {
+        precise->fails[tolerance] = true;
+        memcpy(precise->shares[tolerance], shares, count * sizeof *shares);
+    }
+    uint8_t *added = entry->marks[STATED_TOLERANCES + tolerance] + start;
+    if (precise->fails[tolerance]) {
+        for (size_t lane = 0; lane < count; lane++)
+            shares[lane] = precise->shares[tolerance][lane] > 1 ? 0 : shares[lane];
+        summary = ISA_PICK(share_loops)->summarize(shares, holding->typical, count, added);
+    } else if (summary.largest[0] > 1) {
+        memcpy(added, entry->marks[tolerance] + start, count);
+    }
+    add_to_breach(holding, STATED_TOLERANCES + tolerance, shares, summary);
+}
+
+/* Whether advice is asked for, and some input of the block may be typical. */
+static bool may_be_typical(const Judge *judge) {
+    const Comparison *comparison = judge->comparison;
+    return judge->policy->purpose == PURPOSE_ADVICE &&
+           (judge->op->typical_source == TYPICAL_SELECTED ||
+            (comparison->x[comparison->count - 1] >= judge->typical[0] &&
+             comparison->x[0] <= judge->typical[1]));
+}
+
+static bool is_empty(const Policy *policy, size_t tolerance, const Entry *entry) {
+    return policy->tolerances[tolerance].kind == TOLERANCE_DOCUMENTED && entry->bound->count == 0 &&
+           policy->purpose != PURPOSE_ADVICE;
 }
 
 bool hold_needs_every_lane(const Judge *judge, const Entry *entry) {
-    const Comparison *comparison = judge->comparison;
     const Policy *policy = judge->policy;
-    bool near_typical = policy->purpose == PURPOSE_ADVICE &&
-                        comparison->x[comparison->count - 1] >= judge->typical[0] &&
-                        comparison->x[0] <= judge->typical[1];
     bool needed = false;
-    for (size_t i = 0; entry->tally && i < policy->tolerance_count; i++) {
-        const Breach *breach = &entry->tally->breaches[i];
+    for (size_t i = 0; i < MIN(policy->tolerance_count, STATED_TOLERANCES); i++) {
         const Tolerance *tolerance = &policy->tolerances[i];
-        needed |= !breach->overall.tested || (near_typical && !breach->typical.tested) ||
-                  (tolerance->kind == TOLERANCE_ULP && tolerance->ulps < 0.5);
+        const Breach *breach = entry->tally ? &entry->tally->breaches[i] : NULL;
+        needed |= tolerance->kind == TOLERANCE_ULP && tolerance->ulps < 0.5;
+        needed |= breach && !is_empty(policy, i, entry) &&
+                  (!breach->overall.tested || (may_be_typical(judge) && !breach->typical.tested));
     }
     return needed;
 }
 
-void hold_right(Judge *judge, const Block *block, double error, const Entry *entry) {
-    const Comparison *comparison = judge->comparison;
-    if (policy_needs_precise(judge->policy) && entry->variant == variants) {
-        memcpy(judge->precise->got, comparison->truth.want, sizeof comparison->got);
-        ISA_PICK(ulp_loops)->fill(judge->precise->errors, error, comparison->count);
+/* Until a lane is found to do otherwise, it passes. */
+static void start_block(Judge *judge, const Block *block, const Entry *entry) {
+    size_t count = judge->comparison->count;
+    if (is_precise(judge, entry)) {
         judge->precise->kinds = entry->kinds + block->start;
+        memset(judge->precise->fails, 0, sizeof judge->precise->fails);
     }
     for (size_t i = 0; i < judge->policy->tolerance_count; i++)
-        memset(entry->marks[i] + block->start, 0, comparison->count);
+        memset(entry->marks[i] + block->start, 0, count);
+    if (entry->shares)
+        memset(entry->shares + block->start, 0, count * sizeof(double));
+}
+
+void hold_right(Judge *judge, const Block *block, double error, const Entry *entry) {
+    start_block(judge, block, entry);
+    if (is_precise(judge, entry))
+        ISA_PICK(ulp_loops)->fill(judge->precise->errors, error, judge->comparison->count);
 }
 
 bool hold_to_policy(Judge *judge, const Block *block, const Summary *summary, const Entry *entry) {
     const Policy *policy = judge->policy;
-    Comparison *comparison = judge->comparison;
-    uint8_t *kinds = entry->kinds + block->start;
-    if (policy_needs_precise(policy) && entry->variant == variants) {
-        memcpy(judge->precise->got, comparison->got, sizeof comparison->got);
+    const Comparison *comparison = judge->comparison;
+    start_block(judge, block, entry);
+    if (is_precise(judge, entry))
         memcpy(judge->precise->errors, comparison->errors, sizeof comparison->errors);
-        judge->precise->kinds = kinds;
-    }
-    for (size_t i = 0; i < policy->tolerance_count; i++)
-        memset(entry->marks[i] + block->start, 0, comparison->count);
-    bool unbounded =
-        policy->tolerance_count == 0 ||
-        (policy->purpose != PURPOSE_ADVICE && policy->tolerances[0].kind == TOLERANCE_DOCUMENTED &&
-         entry->bound->count == 0);
-    if (unbounded && policy->waiver_count + policy->allowed + policy->allows_subnormals == 0)
+    size_t stated = MIN(policy->tolerance_count, STATED_TOLERANCES);
+    bool unbounded = stated == 0 || (stated == 1 && is_empty(policy, 0, entry));
+    bool all_right = summary->misrounded == 0 && block->undecided == 0;
+    if ((unbounded && !policy_exempts(policy)) ||
+        (all_right && !hold_needs_every_lane(judge, entry)))
         return false;
 
-    double smallest_normal = power_of_two(comparison->format->emin);
-    bool every = hold_needs_every_lane(judge, entry);
-    bool changed = false;
-    for (size_t lane = 0; (every || summary->misrounded > 0) && lane < comparison->count; lane++) {
-        Sample sample = {lane, comparison->got[lane], comparison->truth.want[lane], kinds[lane],
-                         false};
-        bool correct = double_bits(sample.got) == double_bits(sample.want);
-        if ((correct && !every) || !truth_is_settled(&comparison->truth, lane))
-            continue;
-        /* A value just below the smallest normal number rounds to it, but is flushed all the same.
-         */
-        sample.subnormal = has_subnormal_input(comparison, lane, smallest_normal) ||
-                           is_subnormal(sample.want, smallest_normal) ||
-                           (fabs(sample.want) == smallest_normal &&
-                            copysign(1, sample.want) * comparison->truth.offset[lane] < 0);
-        if (hold_lane(judge, block, entry, &sample) && !correct &&
-            policy->purpose != PURPOSE_ADVICE) {
-            comparison->got[lane] = sample.want;
-            kinds[lane] = FAULT_NONE;
-            changed = true;
-        }
-    }
+    /* Its arrays are large, and are filled before they are read. */
+    Holding holding;
+    holding.judge = judge;
+    holding.block = block;
+    holding.entry = entry;
+    holding.kinds = entry->kinds + block->start;
+    holding.stated = stated;
+    for (size_t i = 0; i < stated; i++)
+        find_shares(&holding, &policy->tolerances[i], holding.shares[i]);
+    bool changed = policy_exempts(policy) && apply_exemptions(&holding);
+    if (may_be_typical(judge))
+        ISA_PICK(share_loops)
+            ->mark_typical(comparison, judge->plan->arity == 2, judge->typical, holding.typical);
+    else
+        memset(holding.typical, 0, sizeof holding.typical);
+    for (size_t i = 0; i < stated; i++)
+        add_tolerance(&holding, i);
     return changed;
 }

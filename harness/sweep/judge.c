@@ -1,4 +1,7 @@
+#include "harness/sweep/compliance.h"
+#include "harness/sweep/flush.h"
 #include "harness/sweep/hold.h"
+#include "reports/results.h"
 
 void judge_init(Judge *judge, const Op *op, const Plan *plan, const Policy *policy) {
     *judge = (Judge){.op = op,
@@ -8,14 +11,20 @@ void judge_init(Judge *judge, const Op *op, const Plan *plan, const Policy *poli
                      .precise = g_new0(Precise, 1),
                      .plan = plan,
                      .reference = reference_new(op->formula, op->format),
-                     .comparison = g_aligned_alloc0(1, sizeof(Comparison), 64)};
+                     .comparison = g_aligned_alloc0(1, sizeof(Comparison), 64),
+                     .flushed_truth = g_aligned_alloc0(1, sizeof(Truth), 64)};
     judge->comparison->format = op->format;
+    if (op->typical_source == TYPICAL_SELECTED) {
+        judge->typical[0] = -HUGE_VAL;
+        judge->typical[1] = HUGE_VAL;
+    }
 }
 
 void judge_clear(Judge *judge) {
     g_free(judge->precise);
     reference_free(judge->reference);
     g_aligned_free(judge->comparison);
+    g_aligned_free(judge->flushed_truth);
 }
 
 static Worst candidate(const Comparison *comparison, size_t lane, Metric metric) {
@@ -109,6 +118,24 @@ typedef struct {
     double error_sum;
 } Judged;
 
+static double output_at(const Judge *judge, const Block *block, const Entry *entry, size_t lane) {
+    const Format *format = judge->plan->format;
+    double got = 0;
+    format_widen(format, (const char *)entry->outputs + (block->start + lane) * format->size, &got,
+                 1);
+    return got;
+}
+
+static void add_undecided(const Judge *judge, const Block *block, const Entry *entry) {
+    for (size_t lane = 0; lane < judge->comparison->count; lane++) {
+        if (truth_is_settled(&judge->comparison->truth, lane))
+            continue;
+        Case undecided = block_case(judge, block, lane);
+        undecided.got = output_at(judge, block, entry, lane);
+        tally_add_undecided(entry->tally, 1, undecided, judge->plan);
+    }
+}
+
 static void add_counts(const Judge *judge, const Block *block, const Judged *judged,
                        const Entry *entry) {
     const Comparison *comparison = judge->comparison;
@@ -117,7 +144,9 @@ static void add_counts(const Judge *judge, const Block *block, const Judged *jud
         map_add(&tally->map, judge->plan, block->batch, block->start, comparison->count,
                 judged->summary.max_error > 0 ? comparison->errors : NULL, entry->kinds);
     tally->digest += judged->digest;
-    tally->undecided += block->undecided;
+    tally->want_digest += block->want_digest;
+    if (block->undecided > 0)
+        add_undecided(judge, block, entry);
     tally->inputs += comparison->count;
     tally->misrounded += judged->summary.misrounded;
     tally->finite += judged->summary.finite;
@@ -161,14 +190,7 @@ static Summary summarize(Judge *judge) {
 
 static void classify(Judge *judge, const Block *block, const Entry *entry) {
     Comparison *comparison = judge->comparison;
-    const Format *format = comparison->format;
-    bool pairs = judge->plan->arity == 2;
-    format_widen(format,
-                 (const char *)entry->flushed +
-                     (pairs ? block->start : block->negative) * format->size,
-                 comparison->flushed, pairs ? comparison->count : 1);
-    for (size_t lane = 1; !pairs && comparison->subnormal && lane < comparison->count; lane++)
-        comparison->flushed[lane] = comparison->flushed[0];
+    flush_find(judge, block, entry);
     uint8_t *kinds = entry->kinds + block->start;
     size_t doubts = ISA_PICK(compare_loops)->classify(comparison, kinds);
     for (size_t lane = 0; doubts > 0 && lane < comparison->count; lane++) {
@@ -197,9 +219,9 @@ static bool judge_plain(Judge *judge, const Block *block, const Plain *plain, En
     size_t lanes = comparison->count;
     Tally *tally = entry->tally;
     bool finite = is_finite(comparison->truth.want[0]);
-    if (!tally || entry->errors || hold_needs_every_lane(judge, entry))
+    if (!tally || entry->errors || entry->shares || hold_needs_every_lane(judge, entry))
         return false;
-    for (Metric metric = 0; finite && metric < METRICS; metric++)
+    for (Metric metric = 0; finite && block->use != INPUTS_HELD && metric < METRICS; metric++)
         if (worst_could_lose(&tally->worst[metric],
                              metric == METRIC_ABSOLUTE ? plain->absolute
                                                        : error_rounded(plain->ulps),
@@ -219,6 +241,8 @@ static bool judge_plain(Judge *judge, const Block *block, const Plain *plain, En
     }
     memset(entry->kinds + block->start, FAULT_NONE, lanes);
     hold_right(judge, block, right->summary.max_error, entry);
+    if (block->use == INPUTS_HELD)
+        return true;
     add_to_region(judge, block, &right->summary, &tally->regions[block->region]);
     if (block->counted)
         add_counts(judge, block, right, entry);
@@ -227,6 +251,16 @@ static bool judge_plain(Judge *judge, const Block *block, const Plain *plain, En
         entry->peak = block->start;
     }
     return true;
+}
+
+/* Where the formula has no value, any result will do but a NaN that no argument brought. */
+static void find_undecided_nans(const Judge *judge, const Block *block, const Entry *entry) {
+    const Comparison *comparison = judge->comparison;
+    for (size_t lane = 0; lane < comparison->count; lane++)
+        if (!truth_is_settled(&comparison->truth, lane) &&
+            isnan(output_at(judge, block, entry, lane)) && !isnan(comparison->x[lane]) &&
+            !isnan(comparison->y[lane]))
+            entry->kinds[block->start + lane] = FAULT_UNDECIDED_NAN;
 }
 
 /* Fills in the comparison and the entry's kinds, unless the last variant left them just so. */
@@ -241,7 +275,7 @@ static void compare(Judge *judge, const Block *block, const Entry *entry, Judged
     format_widen(comparison->format, outputs, comparison->got, comparison->count);
     *judged = (Judged){outputs, kinds,
                        .digest = block->counted ? ISA_PICK(compare_loops)->digest(comparison) : 0};
-    /* No result is blamed where none is due. */
+    /* No result has an error where none is due. */
     for (size_t lane = 0; block->undecided > 0 && lane < comparison->count; lane++)
         if (!truth_is_settled(&comparison->truth, lane))
             comparison->got[lane] = NAN;
@@ -251,6 +285,23 @@ static void compare(Judge *judge, const Block *block, const Entry *entry, Judged
         classify(judge, block, entry);
     else
         memset(kinds, FAULT_NONE, comparison->count);
+    if (block->undecided > 0 && judge->op->method > METHOD_FIRST)
+        find_undecided_nans(judge, block, entry);
+}
+
+static void add_to_envelope(const Judge *judge, const Block *block, const Entry *entry,
+                            bool suspected) {
+    /* Critical inputs come and go with the code's constants, so one that is only a little worse
+     * than the sample around it must not count as a change. */
+    const Comparison *comparison = judge->comparison;
+    Errors errors = {block->batch,
+                     block->start,
+                     comparison->count,
+                     comparison->errors,
+                     comparison->truth.ulp,
+                     suspected && block->counted ? entry->kinds + block->start : NULL,
+                     block->counted ? 1 : 0.25};
+    envelope_add(&entry->tally->envelope, judge->plan, &errors);
 }
 
 /* Returns whether any input may have a fault. */
@@ -267,13 +318,16 @@ static bool judge_block(Judge *judge, const Block *block, Entry *entry, Judged *
             lane_error(comparison, lane, power_of_two(format->emin)).normal
                 ? comparison->errors[lane]
                 : 0;
-    if (!tally)
-        return summary.suspects > 0;
+    bool suspected = summary.suspects > 0 || block->undecided > 0;
+    if (!tally || block->use == INPUTS_HELD)
+        return suspected;
 
+    if (block->use >= INPUTS_CRITICAL && (suspected || summary.max_error > 2))
+        add_to_envelope(judge, block, entry, suspected);
     tally->max_steps = MAX(tally->max_steps, summary.max_steps);
     for (Metric metric = 0; metric < METRICS; metric++)
         nominate(judge, block, metric, summary.bounds[metric], &tally->worst[metric]);
-    hold_to_bound(judge, block, &summary, entry);
+    compliance_add(judge, block, &summary, entry);
     add_to_region(judge, block, &summary, &tally->regions[block->region]);
     if (block->counted && !judged->counted)
         count(comparison, judged);
@@ -281,12 +335,13 @@ static bool judge_block(Judge *judge, const Block *block, Entry *entry, Judged *
         add_counts(judge, block, judged, entry);
     if (plan_is_sample(judge->plan) && summary.max_error > entry->peak_error)
         find_peak(comparison, block, summary.max_error, entry);
-    return summary.suspects > 0;
+    return suspected;
 }
 
 /* Puts the inputs from `start` on into the comparison. */
-static Block load_block(Judge *judge, const Batch *batch, size_t start, bool counted) {
+static Block load_block(Judge *judge, const Batch *batch, size_t start, InputUse use) {
     const Plan *plan = judge->plan;
+    bool counted = use == INPUTS_COUNTED;
     const Format *format = plan->format;
     Comparison *comparison = judge->comparison;
     uint64_t first = batch_ordinal(plan, batch, 0, start);
@@ -311,13 +366,16 @@ static Block load_block(Judge *judge, const Batch *batch, size_t start, bool cou
         .lowest_bits =
             (Pattern)format_bits_at(format, batch->raw[0], negative ? start + size - 1 : start)
             << 64,
-
+        .use = use,
         .counted = counted};
 }
 
 static void add_ranges(const Judge *judge, const Batch *batch, const Entry *entry, bool suspected,
-                       bool counted) {
-    for (Fault kind = FAULT_NONE + 1; suspected && kind < FAULT_KINDS; kind++)
+                       InputUse use) {
+    bool counted = use == INPUTS_COUNTED;
+    /* Faults so far apart would fill the few ranges that there are. */
+    bool ranged = suspected && use != INPUTS_HELD && !batch->sparse;
+    for (Fault kind = FAULT_NONE + 1; ranged && kind < FAULT_KINDS; kind++)
         faults_add(&entry->tally->faults[kind], kind, judge->plan, batch, entry->kinds, counted);
     for (size_t i = 0; i < judge->policy->tolerance_count; i++)
         faults_add(&entry->tally->breaches[i].beyond, 1, judge->plan, batch, entry->marks[i],
@@ -325,18 +383,20 @@ static void add_ranges(const Judge *judge, const Batch *batch, const Entry *entr
 }
 
 void judge_batch(Judge *judge, const Batch *batch, Entry *const *entries, size_t entry_count,
-                 bool counted) {
+                 InputUse use) {
     bool suspected[VARIANT_COUNT] = {false};
     for (size_t i = 0; i < entry_count; i++)
         entries[i]->peak_error = 0;
     Comparison *comparison = judge->comparison;
     for (size_t start = 0; start < batch->count; start += comparison->count) {
-        Block block = load_block(judge, batch, start, counted);
+        Block block = load_block(judge, batch, start, use);
         uint64_t calls = reference_mpfr_calls(judge->reference);
         const Plain *plain = reference_begin(judge->reference, comparison->x, comparison->y,
                                              comparison->count, &comparison->truth);
         Judged judged = {0};
         size_t i = 0;
+        if (plain && block.counted)
+            block.want_digest = ISA_PICK(compare_loops)->digest_want(comparison);
         /* Whoever looks at one input wants all of the truth. */
         while (plain && batch->count > 1 && i < entry_count &&
                judge_plain(judge, &block, plain, entries[i], &judged))
@@ -344,6 +404,8 @@ void judge_batch(Judge *judge, const Batch *batch, Entry *const *entries, size_t
         if (i < entry_count)
             block.undecided = reference_complete(judge->reference, comparison->x, comparison->y,
                                                  comparison->count, &comparison->truth);
+        if (!plain && block.counted)
+            block.want_digest = ISA_PICK(compare_loops)->digest_want(comparison);
         for (judged.outputs = NULL; i < entry_count; i++)
             suspected[i] |= judge_block(judge, &block, entries[i], &judged);
         if (judge->pulse && (start == 0 || reference_mpfr_calls(judge->reference) != calls))
@@ -351,5 +413,16 @@ void judge_batch(Judge *judge, const Batch *batch, Entry *const *entries, size_t
     }
     for (size_t i = 0; i < entry_count; i++)
         if (entries[i]->tally)
-            add_ranges(judge, batch, entries[i], suspected[i], counted);
+            add_ranges(judge, batch, entries[i], suspected[i], use);
+}
+
+uint64_t judge_digest_want(Judge *judge, Input input) {
+    Comparison *comparison = judge->comparison;
+    bool pairs = judge->plan->arity == 2;
+    comparison->count = 1;
+    comparison->x[0] = format_value(comparison->format, input.at[0]);
+    comparison->y[0] = pairs ? format_value(comparison->format, input.at[1]) : 0;
+    ISA_PICK(compare_loops)->make_keys(comparison, pairs);
+    reference_evaluate(judge->reference, comparison->x, comparison->y, 1, &comparison->truth);
+    return ISA_PICK(compare_loops)->digest_want(comparison);
 }

@@ -4,8 +4,7 @@
 
 enum { NEAR = 2, NEAR_THRESHOLD = 64, MAX_THRESHOLDS = 64, PROBES_PER_BINADE = 2 };
 
-/* An ordinal that wraps around is beyond the format, and the plan drops it. */
-static void add_around(GArray *inputs, uint64_t centre, uint64_t reach) {
+void inputs_add_around(GArray *inputs, uint64_t centre, uint64_t reach) {
     for (Input input = {{centre - reach}}; input.at[0] != centre + reach + 1; input.at[0]++)
         g_array_append_val(inputs, input);
 }
@@ -16,10 +15,10 @@ static GArray *signed_values(const Format *format, const double *values, size_t 
     for (size_t i = 0; i < count; i++) {
         Input negative = {{format_ordinal(format, -values[i])}};
         g_array_prepend_val(inputs, negative);
-        add_around(inputs, format_ordinal(format, values[i]), 0);
+        inputs_add_around(inputs, format_ordinal(format, values[i]), 0);
     }
     if (format_is_float(format))
-        add_around(inputs, format_ordinal(format, NAN), 0);
+        inputs_add_around(inputs, format_ordinal(format, NAN), 0);
     return inputs;
 }
 
@@ -82,7 +81,7 @@ static void add_thresholds(GArray *inputs, const Op *op) {
             }
         }
         if (high_class != low_class) {
-            add_around(inputs, high, NEAR_THRESHOLD);
+            inputs_add_around(inputs, high, NEAR_THRESHOLD);
             found++;
         }
         low = high;
@@ -103,7 +102,8 @@ static GArray *find_pairs(const Format *format) {
                              0x1p126,
                              INFINITY};
     for (size_t i = 0; i < 2 * G_N_ELEMENTS(others); i++)
-        add_around(singles, format_ordinal(format, i % 2 ? -others[i / 2] : others[i / 2]), 1);
+        inputs_add_around(singles, format_ordinal(format, i % 2 ? -others[i / 2] : others[i / 2]),
+                          1);
     return pairs_of(singles);
 }
 
@@ -111,21 +111,27 @@ static GArray *find_singles(const Op *op) {
     const Format *format = op->format;
     GArray *inputs = limits_of(format);
     for (int i = -256; i <= 256; i++) {
-        add_around(inputs, format_ordinal(format, i / 2.0), NEAR);
-        add_around(inputs, format_ordinal(format, i * G_PI_2), NEAR);
+        inputs_add_around(inputs, format_ordinal(format, i / 2.0), NEAR);
+        inputs_add_around(inputs, format_ordinal(format, i * G_PI_2), NEAR);
     }
     if (!format_is_float(format))
         return inputs;
     int fraction_bits = format->precision - 1;
     for (uint64_t binade = 0; binade <= format_last_ordinal(format) >> fraction_bits; binade++)
-        add_around(inputs, binade << fraction_bits, NEAR);
-    for (size_t i = 0; i < op->parameter_count; i++)
-        add_around(inputs, format_ordinal(format, op->parameters[i].value), NEAR);
+        inputs_add_around(inputs, binade << fraction_bits, NEAR);
     add_thresholds(inputs, op);
     return inputs;
 }
 
-GArray *landmarks_find(const Op *op) {
-    GArray *inputs = op->arity == 1 ? find_singles(op) : find_pairs(op->format);
-    return g_array_append_vals(inputs, op->hard->data, op->hard->len);
+void landmarks_add(Plan *plan, const Op *op) {
+    g_autoptr(GArray) common = op->arity == 1 ? find_singles(op) : find_pairs(op->format);
+    plan_add_landmarks(plan, common);
+    g_autoptr(GArray) named = g_array_copy(op->hard);
+    for (size_t i = 0; op->arity == 1 && i < op->parameter_count; i++)
+        inputs_add_around(named, format_ordinal(op->format, op->parameters[i].value), NEAR);
+    inputs_tidy(named, plan);
+    for (guint i = 0; i < named->len; i++)
+        if (!plan_samples(plan, g_array_index(named, Input, i)))
+            g_array_append_val(plan->hints, g_array_index(named, Input, i));
+    plan_add_landmarks(plan, plan->hints);
 }

@@ -4,10 +4,13 @@
  * the domain. */
 #pragma once
 
-#include "harness/catalog/op.h"
+#include "harness/sweep/plan.h"
 
-/* Inputs, in no order. For two arguments they are the pairs of a shorter list. */
-GArray *landmarks_find(const Op *op);
+/* Adds them to the plan. For two arguments they are the pairs of a shorter list. */
+void landmarks_add(Plan *plan, const Op *op);
+
+/* Appends the inputs within `reach` of an x. Those that wrap around are for the plan to drop. */
+void inputs_add_around(GArray *inputs, uint64_t centre, uint64_t reach);
 
 /* The inputs of the table of special values, ascending. For one argument they are the zeros,
  * infinities, NaN, one, and the limits of the normal and subnormal numbers. For two they are the

@@ -105,7 +105,7 @@ static void walk(Tape *tape, Tally *tally) {
     }
     for (size_t i = 0; i < tally->region_count; i++)
         walk_region(tape, &tally->regions[i]);
-    for (Fault kind = FAULT_NONE + 1; kind < FAULT_KINDS; kind++)
+    for (Fault kind = FAULT_NONE + 1; kind < FAULT_UNDECIDED_NAN; kind++)
         walk_faults(tape, &tally->faults[kind]);
     for (Compliance *clause = tally->compliance; clause < tally->compliance + BOUND_MAX_CLAUSES;
          clause++) {
@@ -117,21 +117,59 @@ static void walk(Tape *tape, Tally *tally) {
     walk_map(tape, &tally->map);
 }
 
-json_t *part_write(const Tally *tally) {
+/* Only cells that hold something are listed, each after its number from 1. A zero ends the list. */
+static void walk_track(Tape *tape, Envelope *envelope, Track track, const Plan *plan) {
+    size_t count = envelope_cells(plan);
+    for (uint64_t number = 1;; number++) {
+        const uint64_t *cells = envelope->tracks[track];
+        while (tape->out && cells && number <= count && cells[number - 1] == 0)
+            number++;
+        if (!cells || number > count || !tape->out)
+            number = 0;
+        word(tape, &number);
+        if (number > count)
+            tape->in = NULL;
+        if (number == 0 || number > count)
+            return;
+        word(tape, &envelope_track(envelope, track, plan)[number - 1]);
+    }
+}
+
+/* What shards of the first method lack. */
+static void walk_more(Tape *tape, Tally *tally, const Plan *plan) {
+    Tail *tail = &tally->tail;
+    uint64_t *counts[] = {&tally->want_digest, &tail->inputs, &tail->differing, &tail->worse,
+                          &tail->digest};
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
+        word(tape, counts[i]);
+    real(tape, &tail->largest_loss);
+    walk_case(tape, &tail->example);
+    walk_case(tape, &tally->first_undecided);
+    walk_faults(tape, &tally->faults[FAULT_UNDECIDED_NAN]);
+    for (Track track = 0; track < TRACKS; track++)
+        walk_track(tape, &tally->envelope, track, plan);
+}
+
+json_t *part_write(const Tally *tally, const Plan *plan) {
     g_autoptr(GString) words = g_string_new(NULL);
+    g_autoptr(GString) more = g_string_new(NULL);
     walk(&(Tape){words, NULL}, (Tally *)tally);
+    walk_more(&(Tape){more, NULL}, (Tally *)tally, plan);
     char sum[512];
     mpfr_snprintf(sum, sizeof sum, "%Ra", tally->error_sum);
-    return json_pack("{ss ss}", "words", words->str, "error_sum", sum);
+    return json_pack("{ss ss ss}", "words", words->str, "more", more->str, "error_sum", sum);
 }
 
 bool part_read(Tally *tally, const Plan *plan, json_t *part, GError **error) {
     Tape tape = {NULL, json_text(part, "words")};
+    Tape more = {NULL, json_text(part, "more") ? json_text(part, "more") : ""};
     const char *sum = json_text(part, "error_sum");
     walk(&tape, tally);
+    if (*more.in)
+        walk_more(&more, tally, plan);
     for (Worst *worst = tally->worst; worst < tally->worst + METRICS; worst++)
         worst->bits = plan_pattern(plan, worst->at.input);
-    return (tape.in && !*tape.in && sum &&
+    return (tape.in && !*tape.in && more.in && !*more.in && sum &&
             mpfr_set_str(tally->error_sum, sum, 0, MPFR_RNDN) == 0) ||
            fail(error, "its tally is damaged");
 }

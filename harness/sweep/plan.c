@@ -23,18 +23,25 @@ static bool in_range(const Plan *plan, Input input) {
     return inside;
 }
 
+static void tidy(GArray *inputs, const Plan *plan, bool (*keeps)(const Plan *, Input)) {
+    Input *all = (Input *)inputs->data;
+    g_array_sort(inputs, input_compare);
+    guint kept = 0;
+    for (guint i = 0; i < inputs->len; i++)
+        if (keeps(plan, all[i]) && (kept == 0 || input_compare(&all[i], &all[kept - 1]) != 0))
+            all[kept++] = all[i];
+    g_array_set_size(inputs, kept);
+}
+
+void inputs_tidy(GArray *inputs, const Plan *plan) {
+    tidy(inputs, plan, plan_contains);
+}
+
 void plan_add_landmarks(Plan *plan, const GArray *inputs) {
     GArray *all = plan->landmarks;
     bool had_any = all->len > 0;
-    g_array_append_vals(all, inputs->data, inputs->len);
-    g_array_sort(all, input_compare);
-    guint kept = 0;
-    for (guint i = 0; i < all->len; i++)
-        if (in_range(plan, *landmark(plan, i)) &&
-            (kept == 0 || input_compare(landmark(plan, i), landmark(plan, kept - 1)) != 0))
-            *landmark(plan, kept++) = *landmark(plan, i);
-    g_array_set_size(all, kept);
-    plan->chunks += plan->arity == 2 && !had_any && kept > 0;
+    tidy(g_array_append_vals(all, inputs->data, inputs->len), plan, in_range);
+    plan->chunks += plan->arity == 2 && !had_any && all->len > 0;
 }
 
 static bool list_points(Plan *plan, const json_t *points, GError **error) {
@@ -84,21 +91,28 @@ bool plan_init(Plan *plan, const Format *format, int arity, const json_t *select
         .last = format_last_ordinal(format),
         .seed = (uint64_t)json_integer_value(json_object_get(selection, "seed")),
         .landmarks = g_array_new(FALSE, FALSE, sizeof(Input)),
+        .hints = g_array_new(FALSE, FALSE, sizeof(Input)),
         .infinity = format_ordinal(format, INFINITY),
     };
     const json_t *points = json_object_get(selection, "at");
     if (!(json_array_size(points) > 0 ? list_points(plan, points, error)
                                       : divide_range(plan, selection, error)))
         return false;
+    plan->lowest = plan->first;
+    plan->highest = plan->last;
+    for (guint i = 0; arity == 2 && i < plan->landmarks->len; i++) {
+        plan->lowest = MIN(plan->lowest, landmark(plan, i)->at[1]);
+        plan->highest = MAX(plan->highest, landmark(plan, i)->at[1]);
+    }
     /* Enough sections for some shards, but long enough to keep the fault ranges few. */
     plan->section_chunks = MIN((plan->chunks + 15) / 16, 256);
-    while ((plan->last >> plan->region_shift) - (plan->first >> plan->region_shift) >= PLAN_REGIONS)
-        plan->region_shift++;
+    plan->region_shift = shift_to_fit(plan->first, plan->last, PLAN_REGIONS);
     return true;
 }
 
 void plan_clear(Plan *plan) {
     g_clear_pointer(&plan->landmarks, g_array_unref);
+    g_clear_pointer(&plan->hints, g_array_unref);
 }
 
 bool plan_contains(const Plan *plan, Input input) {

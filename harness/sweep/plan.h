@@ -21,11 +21,13 @@ typedef struct {
     const Format *format;
     int arity;
     Coverage coverage;
-    uint64_t first, last; /* the ordinals that each argument may have */
-    uint64_t stride;      /* for one argument */
+    uint64_t first, last;     /* the ordinals that each argument may have; if listed, that x has */
+    uint64_t lowest, highest; /* those that any argument has */
+    uint64_t stride;          /* for one argument */
     uint64_t cells;
     uint64_t seed;
     GArray *landmarks; /* Input, ascending */
+    GArray *hints;     /* those of them that the sample has only because the stanza names them */
     uint64_t chunks;
     uint64_t section_chunks;
     uint64_t shard, shards; /* this run has the sections that leave the remainder `shard` */
@@ -40,6 +42,7 @@ typedef struct {
     size_t count;
     uint64_t low, high;
     uint32_t section; /* whose work it is */
+    bool sparse;      /* the inputs are far apart, so they say nothing of those between */
 } Batch;
 
 /* A result, with the input it came from. */
@@ -73,6 +76,14 @@ static inline uint64_t plan_minus_infinity(const Plan *plan) {
     return format_last_ordinal(plan->format) - plan->infinity;
 }
 
+/* The section whose chunks reach over this x. The plan must be of one argument, and not listed. */
+static inline uint32_t plan_section(const Plan *plan, uint64_t x) {
+    return (uint32_t)((x - plan->first) / plan->stride / CHUNK_CELLS / plan->section_chunks);
+}
+
+/* Whether a sample has the input, as a landmark or as the one that a cell gives. */
+bool plan_samples(const Plan *plan, Input input);
+
 bool plan_contains(const Plan *plan, Input input);
 bool plan_is_nan(const Plan *plan, uint64_t ordinal);
 
@@ -84,8 +95,15 @@ void plan_fill(const Plan *plan, uint64_t chunk, Batch *batch);
  */
 uint64_t plan_partner(const Plan *plan, uint64_t x, uint64_t random);
 
+/* Seeded inputs whose x rises evenly from `low` to `high`. */
+void plan_spread(const Plan *plan, uint64_t low, uint64_t high, uint64_t seed, Input *inputs,
+                 size_t count);
+
 /* Orders inputs by x, and then by y. */
 int input_compare(const void *a, const void *b);
+
+/* Sorts inputs, and drops those that are repeated or that the plan does not contain. */
+void inputs_tidy(GArray *inputs, const Plan *plan);
 
 /* One of `count` values, from random bits. A count of 0 stands for 2^64. */
 static inline uint64_t random_below(uint64_t random, uint64_t count) {
@@ -110,6 +128,14 @@ Pattern plan_pattern(const Plan *plan, Input input);
 
 /* The number of the batch's inputs, from `start` on, whose x is at most `limit`. */
 size_t batch_count_until(const Plan *plan, const Batch *batch, size_t start, uint64_t limit);
+
+/* The least shift that leaves the ordinals from `low` to `high` no more than `parts` values. */
+static inline int shift_to_fit(uint64_t low, uint64_t high, uint64_t parts) {
+    int shift = 0;
+    while ((high >> shift) - (low >> shift) >= parts)
+        shift++;
+    return shift;
+}
 
 /* Regions divide the range of x evenly by ordinal, into PLAN_REGIONS parts or fewer. Over all of
  * f32 they are the binades. All NaNs are the last region. */

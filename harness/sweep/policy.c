@@ -1,5 +1,7 @@
 #include "harness/sweep/policy.h"
 
+#include "reports/results.h"
+
 #include <math.h>
 
 /* The stanza's keys may be given per type. */
@@ -141,32 +143,54 @@ static bool add_exemptions(Policy *policy, const Op *op, const json_t *options, 
     return add_allowances(policy, setting(op, options, "allow"), error);
 }
 
+static bool add_advice(Policy *policy, const Op *op, GError **error) {
+    if (!format_is_float(op->format))
+        return fail(error, "fast math does not touch %s, so there is nothing to advise on",
+                    op->format->name);
+    Tolerance *tolerances = policy->tolerances;
+    policy->margin = results_margin(op->format);
+    /* Where a preset has nothing for this op, the stanza's tolerance serves, or the default. */
+    size_t chosen = 0;
+    while (chosen < policy->tolerance_count && tolerances[chosen].kind == TOLERANCE_DOCUMENTED &&
+           op->bounds[0].count == 0)
+        chosen++;
+    if (chosen < policy->tolerance_count) {
+        tolerances[0] = tolerances[chosen];
+    } else {
+        tolerances[0] = (Tolerance){TOLERANCE_PRECISE, .ulps = policy->margin};
+        g_snprintf(tolerances[0].text, sizeof tolerances[0].text,
+                   "precise's error plus %g ULP, and no new fault", policy->margin);
+    }
+    tolerances[1] = of_torch(op->format);
+    memcpy(tolerances + STATED_TOLERANCES, tolerances, STATED_TOLERANCES * sizeof *tolerances);
+    policy->tolerance_count = MAX_TOLERANCES;
+    return true;
+}
+
 bool policy_init(Policy *policy, const Op *op, const json_t *options, GError **error) {
     *policy = (Policy){.purpose = (Purpose)json_number(options, "purpose")};
-    bool named = false;
+    bool in_options = false;
+    bool in_stanza = false;
     if (policy->purpose == PURPOSE_RUN)
         return true;
-    if (!add_tolerance(policy, op, options, &named, error) ||
+    if (!add_tolerance(policy, op, options, &in_options, error) ||
         !add_exemptions(policy, op, options, error))
         return false;
-    if (!(named || add_tolerance(policy, op, NULL, &named, error)) ||
+    const char *preset = json_text(options, "tolerance");
+    bool by_op = preset && !g_str_equal(preset, "torch") && op->method > METHOD_FIRST &&
+                 g_strcmp0(op_text(op, "tolerance"), preset) != 0;
+    if (((!in_options || by_op) && !add_tolerance(policy, op, NULL, &in_stanza, error)) ||
         !add_exemptions(policy, op, NULL, error)) {
         stanza_prefix_error(op->stanza, error);
         return false;
     }
-    if (!named && policy->purpose == PURPOSE_GATE)
+    if (!in_options && !in_stanza && policy->purpose == PURPOSE_GATE)
         policy->tolerances[policy->tolerance_count++] = documented;
-    if (policy->purpose != PURPOSE_ADVICE)
-        return true;
-    if (!format_is_float(op->format))
-        return fail(error, "fast math does not touch %s, so there is nothing to advise on",
-                    op->format->name);
-    /* Where a preset has nothing for this op, the default serves. */
-    if (policy->tolerance_count == 0 ||
-        (policy->tolerances[0].kind == TOLERANCE_DOCUMENTED && op->bounds[0].count == 0))
-        policy->tolerances[0] = (Tolerance){TOLERANCE_PRECISE, .ulps = 4,
-                                            .text = "precise's error plus 4 ULP, and no new fault"};
-    policy->tolerances[1] = of_torch(op->format);
-    policy->tolerance_count = 2;
-    return true;
+    return policy->purpose != PURPOSE_ADVICE || add_advice(policy, op, error);
+}
+
+bool policy_needs_proof(const Policy *policy, size_t tolerance, const Op *op) {
+    bool nvidias_own = policy->tolerances[tolerance].kind == TOLERANCE_DOCUMENTED &&
+                       json_flag(op->stanza, "built_in");
+    return op->method > METHOD_FIRST && (policy->purpose == PURPOSE_ADVICE || !nvidias_own);
 }

@@ -1,17 +1,20 @@
 /* What results are held to, input by input: tolerances, and the inputs that are exempt from them.
  *
  * A policy comes from the op's stanza and from options, which have the same keys: max_ulp, rtol,
- * atol, tolerance, allow and waive. A tolerance in the options replaces the stanza's. */
+ * atol, tolerance, allow and waive. A tolerance in the options replaces the stanza's, but for the
+ * presets that are looked up op by op, and so may leave out inputs or all of an op. */
 #pragma once
 
 #include "harness/sweep/faults.h"
 
-enum { MAX_TOLERANCES = 2, MAX_WAIVERS = 32 };
+/* Advice has each of its two tolerances twice. The second time, an input that `precise` fails too
+ * counts as passed, so that fast math is blamed only for what it adds. */
+enum { STATED_TOLERANCES = 2, MAX_TOLERANCES = 2 * STATED_TOLERANCES, MAX_WAIVERS = 32 };
 
 typedef enum {
     TOLERANCE_ULP,       /* an error of at most `ulps`, and no fault */
     TOLERANCE_CLOSE,     /* |got - want| is at most atol + rtol |want| */
-    TOLERANCE_PRECISE,   /* precise's error plus `ulps`, and no fault that precise lacks there */
+    TOLERANCE_PRECISE,   /* precise's error plus `ulps`, and no fault, unless precise has one */
     TOLERANCE_DOCUMENTED /* the stanza's bound, on the inputs that it covers */
 } ToleranceKind;
 
@@ -42,6 +45,7 @@ typedef struct {
     Purpose purpose;
     Tolerance tolerances[MAX_TOLERANCES];
     size_t tolerance_count;
+    double margin;    /* of the default tolerance, in ULP */
     unsigned allowed; /* a bit for each Fault */
     bool allows_subnormals;
     Waiver waivers[MAX_WAIVERS];
@@ -51,6 +55,14 @@ typedef struct {
 /* `options` has strings, and the "purpose". Waivers for other ops are left out. */
 bool policy_init(Policy *policy, const Op *op, const json_t *options, GError **error);
 
+/* Whether a sample that comes near a tolerance's limit must be followed up. The catalog's ops are
+ * NVIDIA's functions, which are all near NVIDIA's bounds; `check` leaves those to the sample. */
+bool policy_needs_proof(const Policy *policy, size_t tolerance, const Op *op);
+
 static inline bool policy_needs_precise(const Policy *policy) {
-    return policy->tolerance_count > 0 && policy->tolerances[0].kind == TOLERANCE_PRECISE;
+    return policy->purpose == PURPOSE_ADVICE;
+}
+
+static inline bool policy_exempts(const Policy *policy) {
+    return policy->waiver_count > 0 || policy->allowed || policy->allows_subnormals;
 }

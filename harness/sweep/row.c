@@ -1,5 +1,7 @@
 #include "harness/sweep/row.h"
 
+#include "harness/sweep/within.h"
+
 static json_t *count_json(uint64_t count) {
     return json_integer((json_int_t)MIN(count, INT64_MAX));
 }
@@ -12,13 +14,34 @@ json_t *row_case(const Plan *plan, Input input, uint64_t got, uint64_t want) {
     json_t *arguments = json_array();
     for (int i = 0; i < plan->arity; i++)
         json_array_append_new(arguments, ordinal_json(plan, input.at[i]));
-    return json_pack("{so so so}", "input", arguments, "got", ordinal_json(plan, got), "want",
-                     ordinal_json(plan, want));
+    bool has_nan = false;
+    for (int i = 0; i < plan->arity; i++)
+        has_nan |= format_is_float(plan->format) && plan_is_nan(plan, input.at[i]);
+    g_autofree char *exactly = has_nan ? input_spell(plan->format, plan->arity, input) : NULL;
+    return json_pack("{so ss* so so}", "input", arguments, "at",
+                     exactly && strchr(exactly, '(') ? exactly : NULL, "got",
+                     ordinal_json(plan, got), "want", ordinal_json(plan, want));
 }
 
 json_t *row_example(const Plan *plan, Case example) {
     return row_case(plan, example.input, format_ordinal(plan->format, example.got),
                     format_ordinal(plan->format, example.want));
+}
+
+json_t *row_undecided(const Plan *plan, Case example) {
+    json_t *entry = row_example(plan, example);
+    json_object_set_new(entry, "want", json_null());
+    return entry;
+}
+
+json_t *row_digest(uint64_t digest) {
+    return json_sprintf("%016" G_GINT64_MODIFIER "x", digest);
+}
+
+/* A result is never blamed where NaN is due and comes, so that pair stands for an undecided NaN. */
+static json_t *blamed_json(const Plan *plan, Case example) {
+    return isnan(example.got) && isnan(example.want) ? row_undecided(plan, example)
+                                                     : row_example(plan, example);
 }
 
 static json_t *maximum_json(const Worst *worst) {
@@ -114,7 +137,7 @@ static json_t *set_json(const Plan *plan, FaultSet *set, Case example) {
     faults_condense(set, plan->format);
     for (int argument = 0; argument < plan->arity; argument++)
         add_ranges(fault, set, plan, argument);
-    json_object_set_new(fault, "example", row_example(plan, example));
+    json_object_set_new(fault, "example", blamed_json(plan, example));
     return fault;
 }
 
@@ -146,59 +169,78 @@ static json_t *bounds_json(const Plan *plan, const Tally *tally, const Bound *bo
     return bounds;
 }
 
-/* The stretches of x outside the spans. In a sample, each ends at an input that was tested. */
-static json_t *gaps_json(const Plan *plan, const GArray *spans) {
-    json_t *gaps = json_array();
-    uint64_t low = MAX(plan->first, plan_minus_infinity(plan));
-    for (guint i = 0; plan->coverage != COVER_LISTED && i <= spans->len; i++) {
-        const Span *span = i < spans->len ? &g_array_index(spans, Span, i) : NULL;
-        uint64_t end = !span              ? MIN(plan->last, plan->infinity) + 1
-                       : plan->arity == 1 ? span->before + 1
-                                          : span->first;
-        if (low < end)
-            json_array_append_new(
-                gaps, json_pack("[oo]", ordinal_json(plan, low), ordinal_json(plan, end - 1)));
-        low = span ? MAX(span->after, span->last + 1) : 0;
+/* A tail that has results of its own was tried on too few inputs to say where its failures end. */
+static json_t *within_json(const Plan *plan, Breach *breach, const Tail *tail) {
+    g_autoptr(GArray) stretches = within_ranges(plan, breach);
+    json_t *ranges = json_array();
+    for (guint i = 0; i < stretches->len && !(tail->differing > 0 && breach->beyond.found); i++) {
+        Stretch stretch = g_array_index(stretches, Stretch, i);
+        json_array_append_new(ranges, json_pack("[oo]", ordinal_json(plan, stretch.low),
+                                                ordinal_json(plan, stretch.high)));
     }
-    return gaps;
+    return ranges;
 }
 
 static json_t *usage_json(const Plan *plan, const Usage *usage) {
     return usage->tested ? json_pack("{sf so*}", "share", lesser(usage->share, 1e300), "example",
-                                     usage->share > 1 ? row_example(plan, usage->worst) : NULL)
+                                     usage->share > 1 ? blamed_json(plan, usage->worst) : NULL)
                          : json_null();
+}
+
+static json_t *breach_json(const Plan *plan, Breach *breach) {
+    json_t *beyond = breach->overall.share > 1
+                         ? set_json(plan, &breach->beyond, breach->overall.worst)
+                         : json_null();
+    return json_pack("{so so so}", "overall", usage_json(plan, &breach->overall), "typical",
+                     usage_json(plan, &breach->typical), "beyond", beyond);
 }
 
 json_t *row_policy(const Plan *plan, Tally *tally, const Policy *policy, const Variant *variant) {
     json_t *tolerances = json_array();
-    for (size_t i = 0; i < policy->tolerance_count; i++) {
-        Breach *breach = &tally->breaches[i];
-        /* What a survey found has no range. */
-        uint64_t x = breach->overall.worst.input.at[0];
-        if (breach->overall.share > 1 && !breach->beyond.found && !plan_is_nan(plan, x))
-            g_array_append_val(breach->beyond.spans[0],
-                               ((Span){x, x, .before = x - 1, .after = x + 1}));
-        json_t *beyond = breach->overall.share > 1
-                             ? set_json(plan, &breach->beyond, breach->overall.worst)
-                             : json_null();
-        json_array_append_new(tolerances,
-                              json_pack("{ss so so so so}", "tolerance", policy->tolerances[i].text,
-                                        "overall", usage_json(plan, &breach->overall), "typical",
-                                        usage_json(plan, &breach->typical), "beyond", beyond,
-                                        "within", gaps_json(plan, breach->beyond.spans[0])));
+    for (size_t i = 0; i < MIN(policy->tolerance_count, STATED_TOLERANCES); i++) {
+        json_t *tolerance = json_pack("{ss}", "tolerance", policy->tolerances[i].text);
+        json_object_update_new(tolerance, breach_json(plan, &tally->breaches[i]));
+        json_object_set_new(tolerance, "within",
+                            within_json(plan, &tally->breaches[i], &tally->tail));
+        if (policy_needs_precise(policy))
+            json_object_set_new(tolerance, "added",
+                                breach_json(plan, &tally->breaches[STATED_TOLERANCES + i]));
+        json_array_append_new(tolerances, tolerance);
     }
+    return json_pack("{so so sb}", "tolerances", tolerances, "waivers",
+                     row_waivers(policy, variant, tally->waivers), "exempts",
+                     policy_exempts(policy));
+}
+
+json_t *row_waivers(const Policy *policy, const Variant *variant, const WaiverUse *uses) {
     json_t *waivers = json_array();
     for (size_t i = 0; i < policy->waiver_count; i++)
         if (!policy->waivers[i].variant || policy->waivers[i].variant == variant)
-            json_array_append_new(waivers,
-                                  json_pack("{ss sb sf}", "waiver", policy->waivers[i].text,
-                                            "needed", tally->waivers[i].needed, "max_ulp",
-                                            tally->waivers[i].max_error));
-    return json_pack("{so so}", "tolerances", tolerances, "waivers", waivers);
+            json_array_append_new(waivers, json_pack("{ss sb sf}", "waiver",
+                                                     policy->waivers[i].text, "needed",
+                                                     uses[i].needed, "max_ulp", uses[i].max_error));
+    return waivers;
+}
+
+json_t *row_tail(const Tail *tail) {
+    if (tail->inputs == 0)
+        return NULL;
+    return json_pack("{so so so sf so}", "inputs", count_json(tail->inputs), "differing",
+                     count_json(tail->differing), "worse", count_json(tail->worse), "largest_loss",
+                     tail->largest_loss, "digest", row_digest(tail->digest));
+}
+
+static json_t *tail_json(const Plan *plan, const Tail *tail) {
+    json_t *object = row_tail(tail);
+    if (tail->worse > 0)
+        json_object_set_new(object, "example", blamed_json(plan, tail->example));
+    return object;
 }
 
 json_t *row_accuracy(const Plan *plan, Tally *tally, const Bound *bound) {
     const Worst *worst = tally->worst;
+    /* Shards of the first method lack these. */
+    bool complete = tally->want_digest != 0;
     const struct {
         const char *key;
         json_t *value;
@@ -207,6 +249,8 @@ json_t *row_accuracy(const Plan *plan, Tally *tally, const Bound *bound) {
         {"exhaustive", json_boolean(plan->coverage == COVER_ALL && plan->shards == 1)},
         {"listed", json_boolean(plan->coverage == COVER_LISTED)},
         {"undecided", count_json(tally->undecided)},
+        {"undecided_example",
+         complete && tally->undecided > 0 ? row_undecided(plan, tally->first_undecided) : NULL},
         {"max_ulp", maximum_json(&worst[METRIC_ULP])},
         {"max_ulp_normal", maximum_json(&worst[METRIC_ULP_NORMAL])},
         {"max_steps", worst[METRIC_ULP].found ? count_json(tally->max_steps) : json_null()},
@@ -218,7 +262,10 @@ json_t *row_accuracy(const Plan *plan, Tally *tally, const Bound *bound) {
         {"worst_abs", worst_json(plan, &worst[METRIC_ABSOLUTE])},
         {"faults", faults_json(plan, tally)},
         {"bounds", bounds_json(plan, tally, bound)},
-        {"digest", json_sprintf("%016" G_GINT64_MODIFIER "x", tally->digest)},
+        {"digest", row_digest(tally->digest + tally->tail.digest)},
+        {"want_digest", complete ? row_digest(tally->want_digest) : NULL},
+        {"tail", tail_json(plan, &tally->tail)},
+        {"envelope", complete ? envelope_json(&tally->envelope, plan) : NULL},
         {"histogram", histogram_json(tally)},
         {"regions", regions_json(tally, plan)},
         {"map", map_json(&tally->map, plan)},

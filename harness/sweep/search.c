@@ -87,26 +87,29 @@ static void keep_best(Search *search, const Input *inputs, const double *errors)
     search->size = kept;
 }
 
-static void add_known(const Search *search, const Op *op, const Tally *tally, Input *inputs) {
-    if (tally->worst[METRIC_ULP_NORMAL].found)
-        inputs[0] = tally->worst[METRIC_ULP_NORMAL].at.input;
+static void add_known(const Search *search, const Op *op, const Case *worst, Input *inputs) {
+    if (worst)
+        inputs[0] = worst->input;
     for (guint i = 0; i < MIN(op->hard->len, BEAM); i++)
         if (plan_contains(search->plan, g_array_index(op->hard, Input, i)))
             inputs[i + 1] = g_array_index(op->hard, Input, i);
 }
 
-static bool follow_beam(Station *station, size_t kernel, Tally *tally, GError **error) {
+/* The kernel's entry must be set up to put what is sought into `errors`. `worst` may be null. */
+static bool follow_beam(Station *station, Probe probe, const double *errors, const Case *worst,
+                        GError **error) {
     const Sweep *sweep = station->sweep;
     g_autofree Search *search = g_new0(Search, 1);
     search->plan = sweep->plan;
     size_t regions[STARTING_REGIONS] = {0};
-    find_starting_regions(tally, regions);
+    find_starting_regions(probe.tally, regions);
     Input inputs[PROBE_SIZE];
-    double errors[PROBE_SIZE];
+    probe.inputs = inputs;
+    probe.count = PROBE_SIZE;
+    probe.section = SECTION_SEARCH;
     /* The effort follows the sample's size. Results that are all correctly rounded need little. */
     uint64_t rounds = CLAMP(sweep->plan->cells / PROBE_SIZE / 2, STARTING_ROUNDS + 1, MAX_ROUNDS);
     bool probing = true;
-    station->entries[kernel].errors = errors;
     for (uint64_t round = 0; probing && round < rounds; round++) {
         bool starting = round < STARTING_ROUNDS;
         if (!starting && (search->size == 0 || search->members[0].error <= 0.5))
@@ -118,13 +121,12 @@ static bool follow_beam(Station *station, size_t kernel, Tally *tally, GError **
                 inputs[i].at[argument] = draw_near(search, inputs[i].at[argument]);
         }
         if (round == 0)
-            add_known(search, sweep->op, tally, inputs);
+            add_known(search, sweep->op, worst, inputs);
         qsort(inputs, PROBE_SIZE, sizeof(Input), input_compare);
-        probing = station_probe(station, kernel, inputs, PROBE_SIZE, tally, error) != NULL;
+        probing = station_probe(station, probe, error) != NULL;
         if (probing)
             keep_best(search, inputs, errors);
     }
-    station->entries[kernel].errors = NULL;
     return probing;
 }
 
@@ -136,8 +138,62 @@ bool search_worst(Station *station, size_t kernel, Tally *tally, GError **error)
     for (uint64_t round = 0; going && round < CLAMP(plan->cells / PROBE_SIZE / 8, 1, SURVEYS);
          round++)
         going = station_survey(station, kernel, plan->seed * SURVEYS + round, &own, error);
-    going = going && follow_beam(station, kernel, &own, error);
+    double errors[PROBE_SIZE];
+    const Worst *worst = &own.worst[METRIC_ULP_NORMAL];
+    Probe probe = {.kernel = kernel, .tally = &own, .use = INPUTS_SEARCHED};
+    station->entries[kernel].errors = errors;
+    going = going && follow_beam(station, probe, errors, worst->found ? &worst->at : NULL, error);
+    station->entries[kernel].errors = NULL;
     tally_merge(tally, &own, plan, station->judge.reference);
     tally_clear(&own);
     return going;
+}
+
+bool search_breach(Station *station, size_t kernel, Tally *tally, GError **error) {
+    Entry *entry = &station->entries[kernel];
+    double shares[PROBE_SIZE];
+    bool going = true;
+    for (size_t i = 0; going && i < station->sweep->policy->tolerance_count; i++) {
+        const Usage *usage = &tally->breaches[i].overall;
+        /* Where precise fails nowhere, a tolerance's second form is the same as its first. */
+        bool repeats = i >= STATED_TOLERANCES &&
+                       tally->breaches[i - STATED_TOLERANCES].overall.share == usage->share;
+        if (usage->share < NEAR_LIMIT || usage->share > 1 || repeats ||
+            !policy_needs_proof(station->sweep->policy, i, station->sweep->op))
+            continue;
+        Case worst = usage->worst;
+        entry->shares = shares;
+        entry->watched = i;
+        going = follow_beam(station, (Probe){.kernel = kernel, .tally = tally, .use = INPUTS_HELD},
+                            shares, &worst, error);
+        entry->shares = NULL;
+    }
+    return going;
+}
+
+/* Neighbours are judged together, so that a fault among them gets its range. Pairs have no ranges
+ * that could go wrong. */
+static size_t count_together(const Plan *plan, const Input *inputs, size_t left) {
+    size_t count = 1;
+    while (count < MIN(left, PROBE_SIZE) &&
+           (plan->arity == 2 || inputs[count].at[0] == inputs[count - 1].at[0] + 1))
+        count++;
+    return count;
+}
+
+bool search_critical(Station *station, size_t kernel, Tally *tally, GError **error) {
+    const Sweep *sweep = station->sweep;
+    const Plan *plan = sweep->plan;
+    g_autoptr(GArray) inputs =
+        critical_inputs(sweep->critical, plan, sweep->kernels[kernel]->constants);
+    for (size_t first = 0, count = 0; first < inputs->len; first += count) {
+        const Input *some = &g_array_index(inputs, Input, first);
+        count = count_together(plan, some, inputs->len - first);
+        uint32_t section = plan->arity == 1 ? plan_section(plan, some->at[0]) : SECTION_SEARCH;
+        if (plan_owns(plan, section) &&
+            !station_probe(station, (Probe){kernel, some, count, tally, INPUTS_CRITICAL, section},
+                           error))
+            return false;
+    }
+    return true;
 }

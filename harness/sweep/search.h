@@ -10,3 +10,10 @@
 
 /* Sharpens the maxima and fault ranges of a tally. */
 bool search_worst(Station *station, size_t kernel, Tally *tally, GError **error);
+
+/* The same search for the input that uses most of a tolerance, where the sample comes near its
+ * limit. It changes only how the tally stands under the policy. */
+bool search_breach(Station *station, size_t kernel, Tally *tally, GError **error);
+
+/* Sharpens a tally at the inputs of critical.h, or at those of them that are this shard's. */
+bool search_critical(Station *station, size_t kernel, Tally *tally, GError **error);

@@ -4,15 +4,17 @@
 #pragma once
 
 #include "harness/backends/backend.h"
+#include "harness/sweep/critical.h"
 #include "harness/sweep/judge.h"
 
 /* The most inputs in a probe. */
-enum { PROBE_SIZE = 2048 };
+enum { PROBE_SIZE = MAX_TAIL_COUNT };
 
 typedef struct {
     const Op *op;
     const Plan *plan;
     const Policy *policy;
+    const Critical *critical;
     const Kernel *kernels[VARIANT_COUNT];
     size_t kernel_count;
     int threads;
@@ -23,8 +25,9 @@ typedef struct {
 typedef struct {
     const Sweep *sweep;
     Judge judge;
-    /* The third set is for the inputs with zeros in place of subnormals. */
+    /* The third set is for the stand-ins of flush.h. */
     Batch batches[3];
+    uint32_t *places;
     Queue queues[3][VARIANT_COUNT];
     Tally tallies[VARIANT_COUNT];
     Entry entries[VARIANT_COUNT];
@@ -47,13 +50,35 @@ bool station_submit(Station *station, int set, uint64_t chunk, GError **error);
  */
 bool station_judge(Station *station, int set, GError **error);
 
+/* For the rest, no chunk may be under way. */
+
 /* Judges one kernel at PROBE_SIZE seeded inputs across the whole range, for their errors alone. */
 bool station_survey(Station *station, size_t kernel, uint64_t seed, Tally *tally, GError **error);
 
-/* Judges one kernel at up to PROBE_SIZE ascending inputs, and gives its entry, or NULL. They
- * sharpen `tally` unless that is null, and do not count in it. No chunk may be under way. */
-const Entry *station_probe(Station *station, size_t kernel, const Input *inputs, size_t count,
-                           Tally *tally, GError **error);
+/* Some inputs for one kernel, outside the sample. */
+typedef struct {
+    size_t kernel;
+    const Input *inputs; /* up to PROBE_SIZE, ascending */
+    size_t count;
+    Tally *tally; /* null to find the faults only */
+    InputUse use;
+    uint32_t section;
+} Probe;
+
+/* Judges them, and gives the kernel's entry, or NULL. */
+const Entry *station_probe(Station *station, Probe probe, GError **error);
+
+/* Holds all inputs from `low` to `high`, which is at most CHUNK_CELLS of one argument, to the
+ * policy. `kernels` has a bit for each kernel to run. */
+bool station_hold_all(Station *station, uint64_t low, uint64_t high, uint32_t kernels,
+                      GError **error);
+
+/* The raw results for some inputs, unjudged, or NULL. They last until the next call. */
+const void *station_evaluate(Station *station, size_t kernel, const Input *inputs, size_t count,
+                             GError **error);
+
+/* The same for a ragged launch of the kernel's tail_count elements, all of them this input. */
+const void *station_evaluate_tail(Station *station, size_t kernel, Input input, GError **error);
 
 typedef struct {
     double got, want;
@@ -62,5 +87,9 @@ typedef struct {
     bool undecided;
 } Point;
 
-/* All about one input. No chunk may be under way. */
-bool station_examine(Station *station, size_t kernel, Input input, Point *point, GError **error);
+/* The place of an input in whole blocks. Any other is its index in that ragged launch. */
+#define IN_BODY SIZE_MAX
+
+/* All about one input. It sharpens `tally` unless that is null. */
+bool station_examine(Station *station, size_t kernel, Input input, size_t place, Tally *tally,
+                     Point *point, GError **error);

@@ -1,15 +1,20 @@
 #include "harness/sweep/sweep.h"
 
 #include "harness/sweep/conclude.h"
+#include "harness/sweep/within.h"
 
 #include <omp.h>
 #include <stdatomic.h>
 
 typedef struct {
     const Sweep *sweep;
+    Station *stations; /* once the sample is done, the first has all the tallies */
+    int count;
     uint64_t step;
     atomic_uint_fast64_t taken, done;
     atomic_bool failed;
+    uint32_t *doubts; /* for each piece of within.h, the kernels that are to sweep it */
+    json_t *rows[VARIANT_COUNT];
 } Dispenser;
 
 /* Chunks go out in a scattered order. That makes progress even, and soon finds an error near the
@@ -61,43 +66,119 @@ static bool work(Station *station, Dispenser *dispenser, GError **error) {
     }
 }
 
-/* Gathers a kernel's tallies into the first station's, and finishes its row on any station. */
-static json_t *gather(Station *stations, int count, Station *own, size_t kernel, GError **error) {
-    Tally *tally = &stations[0].tallies[kernel];
-    for (int i = 1; i < count; i++)
-        tally_merge(tally, &stations[i].tallies[kernel], own->sweep->plan, own->judge.reference);
-    return conclude(own, kernel, tally, error);
+/* Takes the next of `count` pieces of work. */
+static bool take(Dispenser *dispenser, size_t count, size_t *index) {
+    *index = dispenser->taken++;
+    return *index < count && !dispenser->failed;
 }
 
-json_t *sweep_run(const Sweep *sweep, GError **error) {
-    int threads = (int)MIN((uint64_t)sweep->threads, sweep->plan->chunks);
-    g_autofree Station *stations = g_new0(Station, (size_t)threads);
-    Dispenser dispenser = {.sweep = sweep, .step = scattering_step(sweep->plan->chunks)};
-    json_t *rows[VARIANT_COUNT] = {NULL};
-    int used = 0;
-#pragma omp parallel num_threads(threads)
-    {
-        Station *own = &stations[omp_get_thread_num()];
+static bool gather_and_search(Station *station, Dispenser *dispenser, GError **error) {
+    const Sweep *sweep = dispenser->sweep;
+    for (size_t kernel; take(dispenser, sweep->kernel_count, &kernel);) {
+        Tally *tally = &dispenser->stations[0].tallies[kernel];
+        for (int i = 1; i < dispenser->count; i++)
+            tally_merge(tally, &dispenser->stations[i].tallies[kernel], sweep->plan,
+                        station->judge.reference);
+        if (!conclude_searches(station, kernel, tally, error))
+            return false;
+    }
+    return true;
+}
+
+static bool sweep_doubts(Station *station, Dispenser *dispenser, GError **error) {
+    const Plan *plan = dispenser->sweep->plan;
+    for (size_t piece; take(dispenser, within_pieces(plan), &piece);) {
+        Stretch stretch = within_piece(plan, piece);
+        if (dispenser->doubts[piece] &&
+            !station_hold_all(station, stretch.low, stretch.high, dispenser->doubts[piece], error))
+            return false;
+    }
+    return true;
+}
+
+static bool write_rows(Station *station, Dispenser *dispenser, GError **error) {
+    for (size_t kernel; take(dispenser, dispenser->sweep->kernel_count, &kernel);) {
+        dispenser->rows[kernel] =
+            conclude_row(station, kernel, &dispenser->stations[0].tallies[kernel], error);
+        if (!dispenser->rows[kernel])
+            return false;
+    }
+    return true;
+}
+
+/* Runs a task on every station at once, and keeps the first error. */
+static bool on_all(Dispenser *dispenser, bool (*task)(Station *, Dispenser *, GError **),
+                   GError **error) {
+    dispenser->taken = 0;
+#pragma omp parallel for num_threads(dispenser->count)
+    for (int i = 0; i < dispenser->count; i++) {
         g_autoptr(GError) failure = NULL;
-        if (!work(own, &dispenser, &failure))
-            dispenser.failed = true;
-#pragma omp single
-        used = omp_get_num_threads();
-#pragma omp for schedule(dynamic)
-        for (size_t kernel = 0; kernel < sweep->kernel_count; kernel++)
-            if (!dispenser.failed &&
-                !(rows[kernel] = gather(stations, used, own, kernel, &failure)))
-                dispenser.failed = true;
+        if (!task(&dispenser->stations[i], dispenser, &failure))
+            dispenser->failed = true;
 #pragma omp critical
         if (failure && error && !*error)
             g_propagate_error(error, g_steal_pointer(&failure));
         mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE);
     }
+    return !dispenser->failed;
+}
+
+/* Leaves in `doubts` what has not been swept yet, and says whether there is any. */
+static bool find_doubts(Dispenser *dispenser, uint32_t *swept) {
+    const Sweep *sweep = dispenser->sweep;
+    for (size_t i = 0; i < sweep->kernel_count; i++)
+        within_find_doubts(sweep->plan, sweep->op, sweep->policy,
+                           &dispenser->stations[0].tallies[i], UINT32_C(1) << i, dispenser->doubts);
+    bool any = false;
+    for (size_t piece = 0; piece < within_pieces(sweep->plan); piece++) {
+        dispenser->doubts[piece] &= ~swept[piece];
+        swept[piece] |= dispenser->doubts[piece];
+        any |= dispenser->doubts[piece] != 0;
+    }
+    return any;
+}
+
+static bool settle_doubts(Dispenser *dispenser, GError **error) {
+    const Sweep *sweep = dispenser->sweep;
+    const Plan *plan = sweep->plan;
+    if (!within_can_sweep(plan) || sweep->policy->tolerance_count == 0)
+        return true;
+    g_autofree uint32_t *swept = g_new0(uint32_t, 2 * within_pieces(plan));
+    dispenser->doubts = swept + within_pieces(plan);
+    Station *stations = dispenser->stations;
+    while (find_doubts(dispenser, swept)) {
+        for (int i = 1; i < dispenser->count; i++) {
+            for (size_t kernel = 0; kernel < sweep->kernel_count; kernel++) {
+                tally_clear(&stations[i].tallies[kernel]);
+                tally_init(&stations[i].tallies[kernel], plan);
+            }
+        }
+        if (!on_all(dispenser, sweep_doubts, error))
+            return false;
+        for (int i = 1; i < dispenser->count; i++)
+            for (size_t kernel = 0; kernel < sweep->kernel_count; kernel++)
+                tally_merge_policy(&stations[0].tallies[kernel], &stations[i].tallies[kernel],
+                                   plan);
+    }
+    return true;
+}
+
+json_t *sweep_run(const Sweep *sweep, GError **error) {
+    const Plan *plan = sweep->plan;
+    bool may_sweep = within_can_sweep(plan) && sweep->policy->tolerance_count > 0;
+    int threads =
+        (int)MIN((uint64_t)sweep->threads, may_sweep ? within_pieces(plan) : plan->chunks);
+    g_autofree Station *stations = g_new0(Station, (size_t)threads);
+    Dispenser dispenser = {.sweep = sweep,
+                           .stations = stations,
+                           .count = threads,
+                           .step = scattering_step(plan->chunks)};
+    bool clean = on_all(&dispenser, work, error) && on_all(&dispenser, gather_and_search, error) &&
+                 settle_doubts(&dispenser, error) && on_all(&dispenser, write_rows, error);
     g_autoptr(json_t) all = json_array();
     for (size_t kernel = 0; kernel < sweep->kernel_count; kernel++)
-        json_array_append_new(all, rows[kernel]);
-    bool clean = !dispenser.failed;
-    for (int i = 0; i < used; i++)
+        json_array_append_new(all, dispenser.rows[kernel]);
+    for (int i = 0; i < threads; i++)
         clean &= station_close(&stations[i], error);
     return clean ? g_steal_pointer(&all) : NULL;
 }

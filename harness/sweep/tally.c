@@ -20,13 +20,17 @@ void tally_init(Tally *tally, const Plan *plan) {
 
 void tally_clear(Tally *tally) {
     g_free(tally->regions);
+    envelope_clear(&tally->envelope);
     mpfr_clear(tally->error_sum);
     for_each_set(tally, faults_clear);
 }
 
-void tally_forget_ranges(Tally *tally) {
-    for_each_set(tally, faults_clear);
-    for_each_set(tally, faults_init);
+void tally_add_undecided(Tally *tally, uint64_t count, Case first, const Plan *plan) {
+    if (count > 0 &&
+        (tally->undecided == 0 ||
+         plan_pattern(plan, first.input) < plan_pattern(plan, tally->first_undecided.input)))
+        tally->first_undecided = first;
+    tally->undecided += count;
 }
 
 void usage_merge(Usage *usage, Usage other, const Plan *plan) {
@@ -66,9 +70,10 @@ void compliance_merge(Compliance *compliance, Compliance other, const Plan *plan
 
 void tally_merge(Tally *tally, const Tally *other, const Plan *plan, Reference *reference) {
     tally->inputs += other->inputs;
-    tally->undecided += other->undecided;
+    tally_add_undecided(tally, other->undecided, other->first_undecided, plan);
     tally->misrounded += other->misrounded;
     tally->digest += other->digest;
+    tally->want_digest += other->want_digest;
     tally->finite += other->finite;
     for (size_t i = 0; i < HISTOGRAM_EDGES; i++)
         tally->above[i] += other->above[i];
@@ -79,11 +84,21 @@ void tally_merge(Tally *tally, const Tally *other, const Plan *plan, Reference *
     for (size_t i = 0; i < tally->region_count; i++)
         region_merge(&tally->regions[i], other->regions[i]);
     map_merge(&tally->map, &other->map);
+    envelope_merge(&tally->envelope, &other->envelope, plan);
+    /* One search tries all of the tail. */
+    if (other->tail.inputs > 0)
+        tally->tail = other->tail;
     for (Fault kind = 0; kind < FAULT_KINDS; kind++)
         faults_merge(&tally->faults[kind], &other->faults[kind], plan);
     for (size_t i = 0; i < BOUND_MAX_CLAUSES; i++)
         compliance_merge(&tally->compliance[i], other->compliance[i], plan);
+    tally_merge_policy(tally, other, plan);
+}
+
+void tally_merge_policy(Tally *tally, const Tally *other, const Plan *plan) {
     for (size_t i = 0; i < MAX_TOLERANCES; i++) {
+        for (size_t region = 0; region < tally->region_count; region++)
+            tally->breaches[i].near[region] |= other->breaches[i].near[region];
         usage_merge(&tally->breaches[i].overall, other->breaches[i].overall, plan);
         usage_merge(&tally->breaches[i].typical, other->breaches[i].typical, plan);
         faults_merge(&tally->breaches[i].beyond, &other->breaches[i].beyond, plan);

@@ -1,6 +1,7 @@
 /* What is known of one variant's accuracy. Tallies merge exactly, in any order. */
 #pragma once
 
+#include "harness/sweep/envelope.h"
 #include "harness/sweep/map.h"
 #include "harness/sweep/policy.h"
 #include "harness/sweep/worst.h"
@@ -34,13 +35,28 @@ typedef struct {
 typedef struct {
     bool tested;
     double share;
-    Case worst; /* beyond the tolerance, the lowest bit pattern of those with that share */
+    Case worst; /* from NEAR_LIMIT up, the lowest bit pattern of those with that share */
 } Usage;
+
+/* From this share of a tolerance up, a sample is no ground for saying that its region passes. */
+#define NEAR_LIMIT 0.6
+
+enum { NEAR_OVERALL = 1, NEAR_TYPICAL = 2 };
 
 typedef struct {
     Usage overall, typical; /* the second leaves out subnormals */
     FaultSet beyond;
+    uint8_t near[PLAN_REGIONS + 1]; /* by region: whether an input passes, but near the limit */
 } Breach;
+
+/* How the tail of a user's kernel compares with its body. */
+typedef struct {
+    uint64_t inputs;
+    uint64_t differing, worse; /* inputs with another result there, and with a worse one */
+    uint64_t digest;           /* of the results that differ */
+    double largest_loss;       /* in ULP, where there is no fault */
+    Case example;              /* the result that is worse by most */
+} Tail;
 
 /* What a waiver hides. */
 typedef struct {
@@ -50,6 +66,8 @@ typedef struct {
 
 typedef struct {
     uint64_t inputs, undecided, misrounded, digest;
+    uint64_t want_digest;
+    Case first_undecided; /* the lowest bit pattern */
     uint64_t finite; /* inputs with a finite got and want, which are the ones that have an error */
     uint64_t above[HISTOGRAM_EDGES];
     mpfr_t error_sum; /* wide enough never to round */
@@ -58,6 +76,8 @@ typedef struct {
     Region *regions;
     size_t region_count;
     Map map;
+    Envelope envelope;
+    Tail tail;
     FaultSet faults[FAULT_KINDS];
     Compliance compliance[BOUND_MAX_CLAUSES];
     Breach breaches[MAX_TOLERANCES];
@@ -73,8 +93,10 @@ static inline void tally_add_errors(Tally *tally, double sum) {
         mpfr_add_d(tally->error_sum, tally->error_sum, sum, MPFR_RNDN);
 }
 
-/* Forgets where faults and breaches are, but not how large the errors were. */
-void tally_forget_ranges(Tally *tally);
+/* The part of tally_merge that is about the policy. */
+void tally_merge_policy(Tally *tally, const Tally *other, const Plan *plan);
+
+void tally_add_undecided(Tally *tally, uint64_t count, Case first, const Plan *plan);
 
 void usage_merge(Usage *usage, Usage other, const Plan *plan);
 void waiver_use_merge(WaiverUse *use, WaiverUse other);

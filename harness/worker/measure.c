@@ -1,5 +1,6 @@
 #include "harness/worker/measure.h"
 
+#include "base/fast_math.h"
 #include "harness/catalog/settings.h"
 #include "harness/emulator/profile.h"
 #include "harness/sweep/integers.h"
@@ -12,6 +13,7 @@ typedef struct {
     Kernel kernels[VARIANT_COUNT];
     size_t swept_as[VARIANT_COUNT];
     size_t count;
+    size_t unasked; /* 1 if the first is there only because the policy needs precise */
     json_t *skipped;
 } Measurement;
 
@@ -22,8 +24,9 @@ static void report_progress(const Measurement *measurement, double share) {
 
 /* The same code may be held to different things. */
 static bool singles_out(const Policy *policy, const Kernel *kernel) {
-    bool named = policy->purpose != PURPOSE_ADVICE && policy->tolerance_count > 0 &&
-                 policy->tolerances[0].kind == TOLERANCE_DOCUMENTED &&
+    bool named = false;
+    for (size_t i = 0; policy->purpose != PURPOSE_ADVICE && i < policy->tolerance_count; i++)
+        named |= policy->tolerances[i].kind == TOLERANCE_DOCUMENTED &&
                  variant_is(kernel->variant, "fast-math");
     for (size_t i = 0; i < policy->waiver_count; i++)
         named |= policy->waivers[i].variant == kernel->variant;
@@ -32,7 +35,12 @@ static bool singles_out(const Policy *policy, const Kernel *kernel) {
 
 static bool load_kernels(Measurement *measurement, GError **error) {
     const json_t *job = measurement->job;
-    const json_t *names = json_object_get(job, "variants");
+    g_autoptr(json_t) names = json_copy(json_object_get(job, "variants"));
+    if (policy_needs_precise(measurement->sweep.policy) &&
+        g_strcmp0(json_string_value(json_array_get(names, 0)), "precise") != 0) {
+        json_array_insert_new(names, 0, json_string("precise"));
+        measurement->unasked = 1;
+    }
     Target target = {json_flag(job, "gpu"), (int)json_number(job, "device"), json_text(job, "arch"),
                      measurement->sweep.progress, !json_flag(job, "timing")};
     Sweep *sweep = &measurement->sweep;
@@ -43,7 +51,8 @@ static bool load_kernels(Measurement *measurement, GError **error) {
         Kernel *kernel = &measurement->kernels[measurement->count++];
         g_autoptr(GError) problem = NULL;
         if (!kernel_load(kernel, sweep->op, variant, &target, &problem)) {
-            if (!g_error_matches(problem, ERROR_DOMAIN, ERROR_INAPPLICABLE))
+            if (!g_error_matches(problem, ERROR_DOMAIN, ERROR_INAPPLICABLE) ||
+                (i == 0 && policy_needs_precise(sweep->policy)))
                 return fail(error, "%s", problem->message);
             json_array_append_new(measurement->skipped,
                                   json_pack("{ss ss ss so}", "op", sweep->op->name, "dtype",
@@ -66,19 +75,51 @@ static bool load_kernels(Measurement *measurement, GError **error) {
     return true;
 }
 
+/* A parameter that goes to a user's kernel has the type that the kernel declares. */
+static bool declare_parameters(Op *op, const Measurement *measurement, GError **error) {
+    for (size_t i = 0; i < op->parameter_count; i++) {
+        const Format *declared = NULL;
+        for (size_t j = 0; !declared && j < measurement->count; j++)
+            declared = measurement->kernels[j].signature.declared[i];
+        if (declared && !op_declare_parameter(op, i, declared, error))
+            return false;
+    }
+    return true;
+}
+
+static json_t *warnings_of(const Kernel *kernel, char *const *flags) {
+    const Op *op = kernel->op;
+    json_t *warnings = json_copy(kernel->warnings);
+    if (json_text(op->stanza, "replaces"))
+        json_array_append_new(
+            warnings,
+            json_sprintf("this is your own [%s], which takes the place of the built-in %s",
+                         op->name, json_text(op->stanza, "replaces")));
+    while (*flags && !flag_is_fast_math(*flags))
+        flags++;
+    if (*flags && variant_is(kernel->variant, "precise"))
+        json_array_append_new(warnings, json_sprintf("your flags have %s, so precise has it too; "
+                                                     "--without-fast-math leaves it out",
+                                                     *flags));
+    return warnings;
+}
+
 static json_t *describe(const Kernel *kernel, const Kernel *swept, const char *arch) {
+    static const char *const typical_sources[] = {"stated", "selected", "assumed"};
     const Op *op = kernel->op;
     g_auto(GStrv) flags = op_flags_as_typed(op, kernel->variant);
     const char *key = op_source_key(op, kernel->variant);
     bool foreign = g_str_equal(key, "source");
+    /* Only the kernel that was swept has seen what the inputs do. */
+    const Kernel *shown = kernel->doubt ? kernel : swept;
     json_t *parameters = json_object();
     for (size_t i = 0; i < op->parameter_count; i++)
         json_object_set_new(parameters, op->parameters[i].name,
                             json_string(format_hex(op->parameters[i].value).text));
     // clang-format off
-    return json_pack("{ss ss ss ss ss? ss? ss si ss ss ss* ss* sO* so ss? ss? sb so s[ss] sO}",
+    return json_pack("{ss ss ss ss ss? ss? ss si ss ss ss* ss* sO* so ss? ss? sb so s[ss] ss sb so}",
         "op", op->name, "dtype", op->format->name, "variant", kernel->variant->name,
-        "evidence", kernel->evidence, "estimated_because", kernel->doubt,
+        "evidence", shown->evidence, "estimated_because", shown->doubt,
         "same_as", kernel == swept ? NULL : swept->variant->name,
         "code", kernel->identity, "arguments", op->arity, "math", op_text(op, "math"),
         "source", json_text(op->stanza, key),
@@ -87,7 +128,8 @@ static json_t *describe(const Kernel *kernel, const Kernel *swept, const char *a
         "compiler", kernel->compiler, "arch", kernel->variant->on_host || !kernel->compiler ? NULL : arch,
         "native", op_is_native(op, kernel->variant), "params", parameters,
         "typical", format_spell(op->format, op->typical_low).text, format_spell(op->format, op->typical_high).text,
-        "warnings", kernel->warnings);
+        "typical_source", typical_sources[op->typical_source], "own", !json_flag(op->stanza, "built_in"),
+        "warnings", warnings_of(kernel, flags));
     // clang-format on
 }
 
@@ -120,8 +162,10 @@ static json_t *measure_kernels(Measurement *measurement, GError **error) {
             return NULL;
         report_progress(measurement, 1);
     }
+    for (size_t i = 0; i < measurement->count; i++)
+        kernel_review(&measurement->kernels[i]);
     json_t *rows = json_array();
-    for (size_t i = 0; i < measurement->count; i++) {
+    for (size_t i = measurement->unasked; i < measurement->count; i++) {
         size_t swept = measurement->swept_as[i];
         json_t *row = describe(&measurement->kernels[i], sweep->kernels[swept],
                                json_text(measurement->job, "arch"));
@@ -136,7 +180,7 @@ static json_t *measure_kernels(Measurement *measurement, GError **error) {
 Op *job_op(const json_t *job, GError **error) {
     const Format *format = format_find(json_text(job, "dtype"), error);
     return format ? op_new(json_object_get(job, "stanza"), format,
-                           json_object_get(json_object_get(job, "selection"), "params"), error)
+                           json_object_get(job, "selection"), error)
                   : NULL;
 }
 
@@ -161,21 +205,24 @@ json_t *measure_job(const json_t *job, void (*progress)(double share), GError **
     plan.shards = MAX((uint64_t)json_number(job, "shards"), 1);
     plan.is_part = json_member(job, "shards") != NULL;
     plan.shard = (uint64_t)json_number(job, "shard");
-    if (plan_is_sample(&plan)) {
-        g_autoptr(GArray) landmarks = landmarks_find(op);
-        plan_add_landmarks(&plan, landmarks);
-    }
 
     g_autoptr(json_t) skipped = json_array();
+    g_auto(Critical) critical = {0};
     Measurement measurement = {.job = job,
                                .skipped = skipped,
                                .sweep = {.op = op,
                                          .plan = &plan,
                                          .policy = &policy,
+                                         .critical = &critical,
                                          .threads = (int)json_number(job, "threads"),
                                          .progress = progress}};
-    g_autoptr(json_t) rows =
-        load_kernels(&measurement, error) ? measure_kernels(&measurement, error) : NULL;
+    g_autoptr(json_t) rows = NULL;
+    if (load_kernels(&measurement, error) && declare_parameters(op, &measurement, error)) {
+        if (plan_is_sample(&plan))
+            landmarks_add(&plan, op);
+        critical_init(&critical, op, &plan);
+        rows = measure_kernels(&measurement, error);
+    }
     bool clean = true;
     for (size_t i = 0; i < measurement.count; i++)
         clean &= kernel_unload(&measurement.kernels[i], error);

@@ -65,10 +65,24 @@ static bool same(float a, float b) {
     return isnan(a) ? isnan(b) : a == b && !signbit(a) == !signbit(b);
 }
 
-static const char *fault_of(float x, float got, float want, float at_zero) {
+/* The result is that of a zero, it is what is due there, and only subnormals have it. */
+static bool is_flushed(const char *op, double parameter, float x, float got, float want,
+                       Around around) {
+    if (fpclassify(x) != FP_SUBNORMAL || !same(got, around.results[0]))
+        return false;
+    MPFR_DECL_INIT(exact, 53);
+    evaluate(op, parameter, copysignf(0, x), exact);
+    float at_zero = mpfr_get_flt(exact, MPFR_RNDN);
+    bool due = same(got, at_zero) ||
+               2 * fabs((double)got - (double)at_zero) < fabs((double)got - (double)want);
+    return due &&
+           (around.flushes || (same(got, around.results[1]) && !same(got, around.results[2])));
+}
+
+static const char *fault_of(float got, float want, bool flushed) {
     if (isnan(want))
         return "lost-nan";
-    if (fpclassify(x) == FP_SUBNORMAL && same(got, at_zero))
+    if (flushed)
         return "flushed-input";
     if (isnan(got))
         return "spurious-nan";
@@ -81,7 +95,7 @@ static const char *fault_of(float x, float got, float want, float at_zero) {
     return !signbit(got) != !signbit(want) ? "wrong-sign" : NULL;
 }
 
-Verdict oracle_judge(const char *op, double parameter, float x, float got, float at_zero) {
+Verdict oracle_judge(const char *op, double parameter, float x, float got, Around around) {
     MPFR_DECL_INIT(exact, PRECISION);
     MPFR_DECL_INIT(error, 2L * PRECISION);
     /* One more bit, set if the value was truncated, makes every later rounding right. */
@@ -104,7 +118,8 @@ Verdict oracle_judge(const char *op, double parameter, float x, float got, float
     bool rounding =
         mpfr_number_p(error) && mpfr_cmp_ui(error, 2) < 0 && !(got == 0 && verdict.want == 0);
     if (!same(got, verdict.want) && !rounding)
-        verdict.fault = fault_of(x, got, verdict.want, at_zero);
+        verdict.fault =
+            fault_of(got, verdict.want, is_flushed(op, parameter, x, got, verdict.want, around));
     if (!verdict.finite)
         return verdict;
     verdict.steps = (uint64_t)llabs(rank(got) - rank(verdict.want));

@@ -17,5 +17,12 @@ typedef struct {
 
 bool oracle_knows(const char *op);
 
-/* `parameter` is the op's first. `at_zero` is the kernel's result for a zero of x's sign. */
-Verdict oracle_judge(const char *op, double parameter, float x, float got, float at_zero);
+/* A kernel's results for a zero, the largest subnormal and the smallest normal number of x's sign,
+ * and whether it was built to flush. */
+typedef struct {
+    float results[3];
+    bool flushes;
+} Around;
+
+/* `parameter` is the op's first. */
+Verdict oracle_judge(const char *op, double parameter, float x, float got, Around around);

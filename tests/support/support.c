@@ -144,3 +144,15 @@ void check_near(double value, double expected, double tolerance, const char *fil
     print_error("%.17g is not within %g of %.17g\n", value, tolerance, expected);
     _fail(file, line);
 }
+
+char *expect(int status, const char *arguments) {
+    g_auto(Outcome) outcome = shell("ulpscope %s", arguments);
+    if (outcome.status != status)
+        fail_msg("%s exits with %d:\n%s%s", arguments, outcome.status, outcome.out, outcome.err);
+    return g_strconcat(outcome.out, outcome.err, NULL);
+}
+
+void expect_text(int status, const char *arguments, const char *text) {
+    g_autofree char *printed = expect(status, arguments);
+    assert_contains(printed, text);
+}

@@ -47,6 +47,10 @@ void outcome_clear(Outcome *outcome);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outcome, outcome_clear)
 
+/* Runs ulpscope, which must exit with the status. Gives the standard output and error together. */
+char *expect(int status, const char *arguments);
+void expect_text(int status, const char *arguments, const char *text);
+
 /* The JSON that a successful command prints. */
 json_t *shell_json(const char *pattern, ...) G_GNUC_PRINTF(1, 2);
 

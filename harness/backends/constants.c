@@ -1,0 +1,69 @@
+#include "harness/backends/constants.h"
+
+#include "base/bits.h"
+
+#include <elf.h>
+
+static void add_value(GArray *ordinals, const Format *format, double value) {
+    uint64_t ordinal = format_ordinal(format, value);
+    g_array_append_val(ordinals, ordinal);
+}
+
+/* An integer may be a value, or the bits of one: code also compares floats by their bits, and the
+ * upper half of a double's. */
+static void add_integer(GArray *ordinals, const Format *format, uint64_t integer) {
+    uint64_t bits = integer & format_last_ordinal(format);
+    if (format_is_float(format) && format->size == sizeof(double) && bits <= UINT32_MAX)
+        bits <<= 32;
+    uint64_t ordinal = format_bits_to_ordinal(format, bits);
+    g_array_append_val(ordinals, ordinal);
+}
+
+static void add_token(GArray *ordinals, const Format *format, const char *token) {
+    if (!g_ascii_isdigit(token[*token == '-']))
+        return;
+    char prefix = *token == '0' ? g_ascii_tolower(token[1]) : '\0';
+    if (prefix == 'f')
+        add_value(ordinals, format, (double)bits_float((uint32_t)strtoul(token + 2, NULL, 16)));
+    else if (prefix == 'd')
+        add_value(ordinals, format, bits_double(strtoull(token + 2, NULL, 16)));
+    else
+        add_integer(ordinals, format, strtoull(token, NULL, 0));
+}
+
+void constants_of_ptx(GArray *ordinals, const Format *format, const Module *module,
+                      const char *entry) {
+    Cursor cursor = {(char *const *)module->tokens->pdata, NULL};
+    while (!cursor_at_end(&cursor)) {
+        const char *token = cursor_next(&cursor);
+        if (g_str_equal(token, ".entry") && !g_str_equal(cursor_peek(&cursor), entry))
+            cursor_skip_statement(&cursor);
+        else
+            add_token(ordinals, format, token);
+    }
+}
+
+void constants_of_text(GArray *ordinals, const Format *format, const char *text) {
+    g_auto(GStrv) parts = g_regex_split_simple(
+        "(?<![\\w.])(0x[\\da-f.]+(?:p[-+]?\\d+)?|\\.?\\d[\\d.]*(?:e[-+]?\\d+)?)", text,
+        G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    for (char **part = parts; part[0] && part[1]; part += 2)
+        add_value(ordinals, format, g_ascii_strtod(part[1], NULL));
+}
+
+void constants_of_library(GArray *ordinals, const Format *format, const char *bytes, size_t size) {
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)bytes;
+    if (size < sizeof *header || header->e_shoff + header->e_shnum * sizeof(Elf64_Shdr) > size)
+        return;
+    const Elf64_Shdr *sections = (const Elf64_Shdr *)(bytes + header->e_shoff);
+    const char *names = bytes + sections[header->e_shstrndx].sh_offset;
+    for (size_t i = 0; i < header->e_shnum; i++) {
+        if (!g_str_equal(names + sections[i].sh_name, ".rodata"))
+            continue;
+        const char *data = bytes + sections[i].sh_offset;
+        for (size_t at = 0; at < sections[i].sh_size / sizeof(float); at++)
+            add_value(ordinals, format, (double)((const float *)data)[at]);
+        for (size_t at = 0; at < sections[i].sh_size / sizeof(double); at++)
+            add_value(ordinals, format, ((const double *)data)[at]);
+    }
+}

@@ -1,0 +1,43 @@
+/* Launches a user's kernel on arrays of its own, with any count and grid. */
+#pragma once
+
+#include "harness/backends/backend.h"
+
+typedef struct {
+    Queue inner;
+    void *x, *y, *initial, *results; /* y starts as all ones */
+} Launcher;
+
+/* Whether or not this succeeds, launcher_close must follow. */
+bool launcher_open(Launcher *launcher, const Kernel *inner, size_t capacity, GError **error);
+bool launcher_close(Launcher *launcher, GError **error);
+
+/* Gives the outputs, or NULL. The arrays hold `elements`, and the kernel is told of `claimed`. Each
+ * output starts as `initial`, unless the kernel works in place. */
+const void *launcher_run(Launcher *launcher, size_t elements, size_t claimed, size_t blocks,
+                         uint64_t initial, GError **error);
+
+static inline void raw_fill(const Format *format, void *raw, size_t first, size_t end,
+                            uint64_t bits) {
+    for (size_t i = first; i < end; i++)
+        memcpy((char *)raw + i * format->size, &bits, format->size);
+}
+
+static inline uint64_t raw_bits(const Format *format, double value) {
+    return format_ordinal_to_bits(format, format_ordinal(format, value));
+}
+
+/* Marks an output as unwritten. No arithmetic gives a signalling NaN, or leaves one as it is. */
+uint64_t raw_marker(const Format *format);
+
+static inline size_t round_up(size_t count, size_t multiple) {
+    return (count + multiple - 1) / multiple * multiple;
+}
+
+/* The least count from `count` up that both divide. */
+static inline size_t round_up_to_both(size_t count, size_t one, size_t other) {
+    size_t common = one;
+    while (common % other != 0)
+        common += one;
+    return round_up(count, common);
+}

@@ -1,0 +1,12 @@
+/* Reads a CUDA compiler's flags as builds spell them. */
+#pragma once
+
+#include "base/error.h"
+
+/* Splits as a shell does. `--ftz true` and its kin become one word with an =, and an options file
+ * gives way to the flags in it. Its path starts from `folder`. */
+GStrv flags_split(const char *text, const char *folder, GError **error);
+
+/* nvcc also reads flags from two variables of the environment. This takes those of fast math out of
+ * them, and gives them, so that they can be shown and set like any others. */
+char *flags_take_from_environment(GError **error);

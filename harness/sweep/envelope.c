@@ -1,0 +1,124 @@
+#include "harness/sweep/envelope.h"
+
+#include "harness/sweep/compare.h"
+
+/* A cell needs some inputs for its level to be steady. The sums for two arguments seldom repeat
+ * from cell to cell, so they get fewer. */
+size_t envelope_cells(const Plan *plan) {
+    enum { LEAST_INPUTS = 16, PAIR_CELLS = 2048 };
+    uint64_t most = plan->arity == 1 ? ENVELOPE_CELLS : PAIR_CELLS;
+    return plan->coverage == COVER_LISTED ? most
+                                          : CLAMP(plan->cells / LEAST_INPUTS, PLAN_REGIONS, most);
+}
+
+static int shift_of(const Plan *plan) {
+    return shift_to_fit(plan->lowest, plan->highest, envelope_cells(plan));
+}
+
+uint64_t *envelope_track(Envelope *envelope, Track track, const Plan *plan) {
+    if (!envelope->tracks[track])
+        envelope->tracks[track] = g_new0(uint64_t, envelope_cells(plan));
+    return envelope->tracks[track];
+}
+
+void envelope_clear(Envelope *envelope) {
+    for (Track track = 0; track < TRACKS; track++)
+        g_free(envelope->tracks[track]);
+}
+
+/* The least L with value <= 2^L. */
+static int level_of(double value) {
+    return (int)((double_bits(value) - 1) >> 52) - 1022;
+}
+
+/* A result with no right digit is as wrong as any other, and a fault is one level above that. */
+static double largest_error(const Plan *plan) {
+    return power_of_two(plan->format->precision);
+}
+
+static void raise_to(Envelope *envelope, Track track, const Plan *plan, size_t cell, double value) {
+    uint64_t *cells = envelope_track(envelope, track, plan);
+    cells[cell] = MAX(cells[cell], double_bits(value));
+}
+
+static void add_singles(Envelope *envelope, const Plan *plan, const Errors *errors) {
+    int shift = shift_of(plan);
+    for (size_t first = 0, count = 0; first < errors->count; first += count) {
+        uint64_t x = batch_ordinal(plan, errors->batch, 0, errors->start + first);
+        count =
+            MIN(errors->count - first, batch_count_until(plan, errors->batch, errors->start + first,
+                                                         x | ((UINT64_C(1) << shift) - 1)));
+        Peaks peaks = ISA_PICK(compare_loops)
+                          ->find_peaks(errors->errors + first, errors->ulps + first, count);
+        double error = lesser(peaks.ulps * errors->weight, largest_error(plan));
+        for (size_t lane = first; errors->kinds && lane < first + count; lane++)
+            if (errors->kinds[lane] != FAULT_NONE) {
+                error = 2 * largest_error(plan);
+                break;
+            }
+        size_t cell = (x >> shift) - (plan->lowest >> shift);
+        if (error > 2)
+            raise_to(envelope, TRACK_ULP, plan, cell, error);
+        if (peaks.absolute > 0)
+            raise_to(envelope, TRACK_ABSOLUTE, plan, cell, peaks.absolute * errors->weight);
+    }
+}
+
+static void add_pairs(Envelope *envelope, const Plan *plan, const Errors *errors) {
+    int shift = shift_of(plan);
+    double largest = largest_error(plan);
+    uint64_t *sums[] = {envelope_track(envelope, TRACK_SUM_X, plan),
+                        envelope_track(envelope, TRACK_SUM_Y, plan)};
+    for (size_t lane = 0; lane < errors->count; lane++) {
+        bool faulty = errors->kinds && errors->kinds[lane] != FAULT_NONE;
+        double error = faulty ? 2 * largest : lesser(errors->errors[lane], largest);
+        for (int argument = 0; error > 2 && argument < MAX_ARITY; argument++) {
+            uint64_t ordinal = batch_ordinal(plan, errors->batch, argument, errors->start + lane);
+            sums[argument][(ordinal >> shift) - (plan->lowest >> shift)] +=
+                (uint64_t)level_of(error);
+        }
+    }
+}
+
+void envelope_add(Envelope *envelope, const Plan *plan, const Errors *errors) {
+    if (plan->arity == 1)
+        add_singles(envelope, plan, errors);
+    else if (errors->weight == 1)
+        add_pairs(envelope, plan, errors);
+}
+
+void envelope_merge(Envelope *envelope, const Envelope *other, const Plan *plan) {
+    size_t count = envelope_cells(plan);
+    for (Track track = 0; track < TRACKS; track++) {
+        const uint64_t *others = other->tracks[track];
+        uint64_t *cells = others ? envelope_track(envelope, track, plan) : NULL;
+        for (size_t i = 0; others && i < count; i++)
+            cells[i] = track < TRACK_SUM_X ? MAX(cells[i], others[i]) : cells[i] + others[i];
+    }
+}
+
+/* A sum has four levels to each doubling, which its top three bits give. */
+static int16_t level_in(Track track, uint64_t cell) {
+    if (cell == 0)
+        return NO_LEVEL;
+    if (track < TRACK_SUM_X)
+        return (int16_t)level_of(bits_double(cell));
+    return (int16_t)((double_bits((double)cell) - double_bits(1)) >> 50);
+}
+
+json_t *envelope_json(const Envelope *envelope, const Plan *plan) {
+    int shift = shift_of(plan);
+    size_t count = envelope_cells(plan);
+    json_t *object =
+        json_pack("{so so si}", "from", json_sprintf("%" G_GINT64_MODIFIER "x", plan->lowest), "to",
+                  json_sprintf("%" G_GINT64_MODIFIER "x", plan->highest), "shift", shift);
+    g_autofree int16_t *levels = g_new(int16_t, ENVELOPE_CELLS);
+    for (Track track = 0; track < TRACKS; track++) {
+        const uint64_t *cells = envelope->tracks[track];
+        for (size_t i = 0; cells && i < ENVELOPE_CELLS; i++)
+            levels[i] = level_in(track, i < count ? cells[i] : 0);
+        if (cells)
+            json_object_set_new(object, track_names[track], track_write(levels));
+    }
+    return object;
+}

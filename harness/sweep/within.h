@@ -1,0 +1,32 @@
+/* Where a tolerance holds, and what must be swept in full before a sample can say so.
+ *
+ * A sample that stays well below the limit in a region is taken at its word. Every input is tried
+ * in a region where it comes near the limit, in and beside a region where failures come and go, and
+ * next to each range that fails. That takes one argument of 32 bits; other samples claim less. */
+#pragma once
+
+#include "harness/sweep/tally.h"
+
+typedef struct {
+    uint64_t low, high; /* ordinals of x */
+} Stretch;
+
+/* An array of Stretch, in which all inputs pass. It condenses the failing ranges. */
+GArray *within_ranges(const Plan *plan, Breach *breach);
+
+/* Whether a sample's doubts can be settled by sweeping. */
+static inline bool within_can_sweep(const Plan *plan) {
+    return plan_is_sample(plan) && plan->arity == 1 && plan->format->size <= sizeof(float);
+}
+
+/* The range is swept in aligned pieces of CHUNK_CELLS inputs. */
+static inline size_t within_pieces(const Plan *plan) {
+    return plan->last / CHUNK_CELLS - plan->first / CHUNK_CELLS + 1;
+}
+
+Stretch within_piece(const Plan *plan, size_t piece);
+
+/* Sets `bit` for each piece that a kernel's claims need swept. What that finds may call for more.
+ */
+void within_find_doubts(const Plan *plan, const Op *op, const Policy *policy, Tally *tally,
+                        uint32_t bit, uint32_t *pieces);
