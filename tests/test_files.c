@@ -53,7 +53,8 @@ static void expect_kept(const char *path, const char *arguments, const char *mes
 static void test_no_input_or_output_is_written_over(G_GNUC_UNUSED void **state) {
     write_file("o.txt", plain);
     write_file("a.h", "#include \"b.h\"\n");
-    write_file("b.h", "// nothing\n");
+    write_file("b.h", "#include \"table.txt\"\n");
+    write_file("table.txt", "// nothing\n");
     write_file("r.json.partial", "notes\n");
     g_auto(Outcome) made =
         shell("ulpscope check exp --baseline b.json --update" ONE " && ln -s b.json link "
@@ -72,6 +73,7 @@ static void test_no_input_or_output_is_written_over(G_GNUC_UNUSED void **state) 
         {"o.txt", "list --ops o.txt --json o.txt", "is an input"},
         {"o.txt", "run exp --include o.txt --json o.txt", "is an input"},
         {"b.h", "run exp --include a.h --json b.h", "is source code"},
+        {"table.txt", "run exp --include a.h --json table.txt", "is an input"},
         {"r.json.partial", "run exp --json r.json", "is in the way"},
         {"1.json", "run --cuda 'oops(' --math x --json 1.json", "is left as it was"},
         {"1.json", "advise --cuda 'oops(' --math x --json 1.json", "is left as it was"}};
@@ -88,6 +90,10 @@ static void test_updating_drops_no_rows_unasked(G_GNUC_UNUSED void **state) {
     expect_kept("u.json", "check --ops one.ini --baseline u.json --update", "rows of two");
     expect_kept("u.json", "check --cuda x --math x --baseline u.json --update", "rows of one");
     expect_text(0, "check one --ops one.ini --baseline u.json --update", "1 passed");
+    write_file("one.ini", "[one]\nmath = x\ncuda = x\n[more]\nmath = x\ncuda = 0\n");
+    write_file("two.ini", "[two]\nmath = x\ncuda = 0\nmax-ulp = 1\n");
+    expect_text(0, "check --ops one.ini --baseline u.json", "the baseline does not select it");
+    expect_text(1, "check --ops one.ini --ops two.ini --baseline u.json", "1 passed, 1 failed");
 }
 
 static void test_a_report_replaces_only_a_report(G_GNUC_UNUSED void **state) {
@@ -107,8 +113,25 @@ static void test_a_report_replaces_only_a_report(G_GNUC_UNUSED void **state) {
     expect_text(0, "report log.json -o earlier", "The report is");
 }
 
+static void test_the_compilers_environment(G_GNUC_UNUSED void **state) {
+    static const char *const cases[][2] = {
+        {"CPATH=first:$PWD/second", "gave 2"},
+        {"NVCC_APPEND_FLAGS='-I first'", "gave 2"},
+        {"NVCC_PREPEND_FLAGS='--options-file options'", "gave 3"},
+        {"NVCC_APPEND_FLAGS=-arch=sm_80", "with --arch"}};
+    g_auto(Outcome) made =
+        shell("mkdir first second; echo '#define C 2' > first/c.h; echo -Isecond > "
+              "options; echo '#define C 3' > second/c.h; echo '#include <c.h>' > m.h");
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_auto(Outcome) outcome =
+            shell("%s ulpscope run --include m.h --cuda C --math 2" ONE " 2>&1", cases[i][0]);
+        assert_contains(outcome.out, cases[i][1]);
+    }
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(test_ops_files_as_people_write_them),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(test_the_compilers_environment),
+                                       cmocka_unit_test(test_ops_files_as_people_write_them),
                                        cmocka_unit_test(test_a_stanza_may_have_a_built_in_name),
                                        cmocka_unit_test(test_no_input_or_output_is_written_over),
                                        cmocka_unit_test(test_updating_drops_no_rows_unasked),

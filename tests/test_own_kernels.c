@@ -77,6 +77,15 @@ static void test_own_kernel_is_streamed(G_GNUC_UNUSED void **state) {
 static void test_tails_are_judged(G_GNUC_UNUSED void **state) {
     expect_text(0, "check" EXP "sound --max-ulp 2 --baseline tail.json --update", "1 passed");
     expect_text(1, "check" EXP "wrong_tail --max-ulp 2", "FAIL: beyond 2 ULP");
+    expect_text(1, "check" EXP "wrong_remainder --max-ulp 2", "FAIL: beyond 2 ULP");
+    expect_text(1, "check" EXP "tail_twice --max-ulp 2 --range 1:2", "FAIL: beyond 2 ULP");
+    /* On this range __expf is over 7 ULP off at a few inputs, such as 7.617619. */
+    expect_text(1, "check" EXP "rough_tail --max-ulp 7 --range 1:8", "FAIL: beyond 7 ULP");
+    expect_text(0, "run" EXP "rough_tail --range 7:7.001", "all 2,098 inputs");
+    expect_text(0,
+                "run --source '" SOURCE_ROOT "/tests/data/tails.cu' --kernel rough_tail --args "
+                "x,out,n --math exp --variant precise --range 7:7.1 --exhaustive",
+                ">=");
     expect_text(1, "check" EXP "wrong_last --max-ulp 2", "FAIL: beyond 2 ULP");
     expect_text(1, "check" EXP "wrong_tail --baseline tail.json --identical", "FAIL: the bits");
     expect_text(1, "check" EXP "rough_tail --baseline tail.json --max-ulp 1e30 --allow subnormals",
@@ -94,6 +103,8 @@ static void test_counts_are_kept_to(G_GNUC_UNUSED void **state) {
     expect_text(2, "check" EXP "no_tail --max-ulp 2", "no output for 3 elements");
     expect_text(0, "check" EXP "no_tail --max-ulp 2 --multiple 4", "1 passed");
     expect_text(2, "check" EXP "no_tail --max-ulp 2 --multiple 2", "--multiple N");
+    expect_text(2, "check" EXP "short_loop --max-ulp 2", "wrote no output");
+    expect_text(2, "check" EXP "tail_replaces --max-ulp 2", "adds to some outputs");
     expect_text(2, "check" EXP "wrong_index --max-ulp 2", "depends on another element's input");
     expect_text(2, "check" EXP "reads_past_end --max-ulp 2", "out-of-bounds");
     write_file("multiple.ini",
@@ -109,7 +120,7 @@ static void test_counts_are_kept_to(G_GNUC_UNUSED void **state) {
 /* 1 / 1e-4f is 10000.0003, and the float nearest 1e-8 is 0x1.5798eep-27. */
 static void test_scalars_have_their_declared_type(G_GNUC_UNUSED void **state) {
     write_file("eps.cu",
-               "#include <cuda_fp16.h>\n"
+               "#include <cuda_fp16.h>\n#include <cuda_bf16.h>\n"
                "template <class E> __global__ void k(const __half *x, __half *out, E eps) {\n"
                "    int i = blockIdx.x * blockDim.x + threadIdx.x;\n"
                "    out[i] = (float)x[i] / (float)eps; }\n");
@@ -120,6 +131,8 @@ static void test_scalars_have_their_declared_type(G_GNUC_UNUSED void **state) {
     assert_json(at(wide, "results.0.misrounded"), "0");
     g_autoptr(json_t) tenth = shell_json("%s 'k<float>' --param eps=0.1", run);
     assert_json(at(tenth, "results.0.params.eps"), "'0x1.99999ap-4'");
+    g_autoptr(json_t) other = shell_json("%s 'k<__nv_bfloat16>' --param eps=0.25", run);
+    assert_json(at(other, "results.0.points.0.got"), "'0x1p-12'");
     g_autoptr(json_t) narrow = shell_json("%s 'k<__half>' --param eps=1e-8", run);
     assert_json(at(narrow, "results.0.points.0.fault"), "'spurious-inf'");
 }

@@ -96,7 +96,6 @@ void kernel_adopt(Kernel *kernel, Kernel *inner) {
     kernel_identify(kernel, inner->identity, strlen(inner->identity));
     kernel->compiler = inner->compiler;
     kernel->measures_time = inner->measures_time;
-    kernel->tail_count = MAX(kernel->tail_count, inner->tail_count);
     kernel_adopt_evidence(kernel, inner);
     json_array_extend(kernel->warnings, inner->warnings);
     g_array_append_vals(kernel->constants, inner->constants->data, inner->constants->len);

@@ -10,6 +10,8 @@
 
 typedef struct Backend Backend;
 
+enum { TAIL_COUNTS = 5 };
+
 /* Where and how kernels run. */
 typedef struct {
     bool gpu;
@@ -23,15 +25,15 @@ typedef struct {
     const Backend *backend;
     const Op *op;
     const Variant *variant;
-    char *identity;       /* a hash of the code */
-    const char *evidence; /* gpu, cpu, emulated or estimated */
-    const char *doubt;    /* why it is estimated */
-    const char *compiler; /* cc, nvrtc or nvcc; null for PTX as it is */
-    json_t *warnings;     /* an array of strings */
-    Signature signature;  /* of a CUDA kernel */
-    size_t per_block;     /* the elements that a block of its threads covers */
-    size_t tail_count;    /* a count that leaves a tail of every width; 0 if it can have none */
-    GArray *constants;    /* see constants.h */
+    char *identity;                  /* a hash of the code */
+    const char *evidence;            /* gpu, cpu, emulated or estimated */
+    const char *doubt;               /* why it is estimated */
+    const char *compiler;            /* cc, nvrtc or nvcc; null for PTX as it is */
+    json_t *warnings;                /* an array of strings */
+    Signature signature;             /* of a CUDA kernel */
+    size_t per_block;                /* the elements that a block of its threads covers */
+    size_t tail_counts[TAIL_COUNTS]; /* that leave tails of all kinds; 0 if it takes no count */
+    GArray *constants;               /* see constants.h */
     bool measures_time;
     void (*progress)(double share);
     void *state;
@@ -54,7 +56,9 @@ typedef struct {
     size_t capacity;
     Operands inputs;
     size_t count;
-    bool ragged;    /* a user's kernel gets just this count, and not whole blocks */
+    /* If not 0, one of the tail_counts: the one input is launched that many times over, and there
+     * are that many outputs. */
+    size_t copies;
     uint8_t poison; /* what each byte of the outputs holds before the kernel runs */
     Shape shape;
     void *outputs;
@@ -84,7 +88,7 @@ extern const Backend chain_backend;
 /* Runs the kernel of an op that has a `source`, on the GPU or the emulator. */
 extern const Backend foreign_backend;
 
-enum { TYPICAL_COUNT = 1 << 16, MAX_TAIL_COUNT = 2048 };
+enum { TYPICAL_COUNT = 1 << 16 };
 
 /* Whether or not these succeed, the matching unload or close must follow. Loading fails with
  * ERROR_INAPPLICABLE if the op has no such variant. */

@@ -59,12 +59,10 @@ static bool finish(Queue *queue, GError **error) {
     Queue *steps = queue->state;
     Operands operands = {queue->inputs.x,
                          queue->kernel->op->arity == 2 ? queue->inputs.y : queue->inputs.x};
-    for (size_t i = 0; operands.x && i < chain->count; i++) {
-        steps[i].ragged = queue->ragged;
+    for (size_t i = 0; operands.x && i < chain->count; i++)
         operands.x = queue_submit(&steps[i], operands, queue->count, error)
                          ? queue_collect(&steps[i], error)
                          : NULL;
-    }
     queue->outputs = (void *)operands.x;
     return operands.x != NULL;
 }

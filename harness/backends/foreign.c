@@ -1,7 +1,7 @@
 /* Runs a kernel from the user's own source, on the GPU or the emulator.
  *
  * A launch has whole blocks, so that each input takes the kernel's main path, unless the queue asks
- * for a ragged one. */
+ * for copies of one input. */
 #include "harness/backends/launcher.h"
 #include "harness/backends/trials.h"
 
@@ -24,12 +24,15 @@ static bool try_on_emulator(const Kernel *kernel, const Target *gpu, GError **er
     return !problem || habits.per_block == 0 || fail(error, "%s", problem->message);
 }
 
-/* One less than a power of two leaves the longest tail for each width of vector up to that. */
-static size_t tail_count_of(const Signature *signature) {
-    size_t units = 31;
-    while (units * signature->multiple > MAX_TAIL_COUNT)
-        units /= 2;
-    return signature->takes_count ? units * signature->multiple : 0;
+/* One less than a power of two leaves the longest tail for each width of vector up to that. The
+ * others leave shorter tails, a tail beside other blocks, and a last block that is all but full. */
+static void choose_tail_counts(Kernel *kernel, const Kernel *inner) {
+    size_t multiple = inner->signature.multiple;
+    size_t whole = round_up_to_both(1, inner->per_block, multiple);
+    const size_t counts[TAIL_COUNTS] = {31 * multiple, multiple, whole + 29 * multiple,
+                                        whole + 2 * multiple, 2 * whole - multiple};
+    if (inner->signature.takes_count)
+        memcpy(kernel->tail_counts, counts, sizeof counts);
 }
 
 static bool load(Kernel *kernel, const Target *target, GError **error) {
@@ -42,7 +45,7 @@ static bool load(Kernel *kernel, const Target *target, GError **error) {
         !trials_run(inner, &habits, error))
         return false;
     inner->per_block = habits.per_block;
-    inner->tail_count = tail_count_of(&inner->signature);
+    choose_tail_counts(kernel, inner);
     foreign->accumulates = habits.accumulates;
     kernel_adopt(kernel, inner);
     memcpy((void *)kernel->signature.declared, (void *)inner->signature.declared,
@@ -64,8 +67,10 @@ static size_t padded(const Kernel *inner, size_t count) {
 static bool open_queue(Queue *queue, GError **error) {
     const Foreign *foreign = queue->kernel->state;
     Launcher *launcher = queue->state = g_new0(Launcher, 1);
-    return launcher_open(launcher, &foreign->inner, padded(&foreign->inner, queue->capacity),
-                         error);
+    size_t capacity = queue->capacity;
+    for (size_t i = 0; i < TAIL_COUNTS; i++)
+        capacity = MAX(capacity, queue->kernel->tail_counts[i]);
+    return launcher_open(launcher, &foreign->inner, padded(&foreign->inner, capacity), error);
 }
 
 static bool close_queue(Queue *queue, GError **error) {
@@ -84,9 +89,8 @@ static bool finish(Queue *queue, GError **error) {
     const Foreign *foreign = queue->kernel->state;
     const Format *format = queue->kernel->op->format;
     Launcher *launcher = queue->state;
-    size_t elements = queue->ragged && foreign->inner.signature.takes_count
-                          ? round_up(queue->count, foreign->inner.signature.multiple)
-                          : padded(&foreign->inner, queue->count);
+    size_t elements = queue->copies ? queue->copies : padded(&foreign->inner, queue->count);
+    size_t count = MAX(queue->count, queue->copies);
     size_t blocks = kernel_blocks(&foreign->inner, elements);
     pad(format, launcher->x, queue->inputs.x, queue->count, elements);
     if (queue->kernel->op->arity == 2)
@@ -95,13 +99,13 @@ static bool finish(Queue *queue, GError **error) {
         foreign->accumulates ? raw_bits(format, -0.0) : queue->poison * (UINT64_MAX / 0xff);
     queue->outputs = (void *)launcher_run(launcher, elements, elements, blocks, initial, error);
     if (!queue->outputs || !foreign->accumulates ||
-        format_count_equal(format, initial, queue->outputs, queue->count) == 0)
+        format_count_equal(format, initial, queue->outputs, count) == 0)
         return queue->outputs != NULL;
 
-    queue->outputs = memcpy(launcher->results, queue->outputs, queue->count * format->size);
+    queue->outputs = memcpy(launcher->results, queue->outputs, count * format->size);
     const void *marked =
         launcher_run(launcher, elements, elements, blocks, raw_marker(format), error);
-    for (size_t i = 0, unwritten = raw_marker(format); marked && i < queue->count; i++)
+    for (size_t i = 0, unwritten = raw_marker(format); marked && i < count; i++)
         if (format_bits_at(format, marked, i) == unwritten &&
             format_bits_at(format, queue->outputs, i) == initial)
             raw_fill(format, queue->outputs, i, i + 1, 0);

@@ -4,19 +4,19 @@
 #include "harness/compile/source.h"
 #include "reports/results.h"
 
-/* The value that the generated source gives its pointer. */
-static const char *pointed_at(const Module *module) {
+/* The value that the generated source gives one of its variables, or NULL. */
+static const char *value_of(const Module *module, const char *variable) {
     char *const *token = (char *const *)module->tokens->pdata;
     for (; **token; token++)
-        if (g_str_equal(*token, SOURCE_POINTER) && g_str_equal(token[1], "="))
+        if (g_str_equal(*token, variable) && g_str_equal(token[1], "="))
             return token[2];
     return NULL;
 }
 
 /* A file of PTX has the name as it is, or mangled. */
 static const char *find_entry(const Module *module, const char *name, GError **error) {
-    if (pointed_at(module))
-        return pointed_at(module);
+    if (value_of(module, SOURCE_POINTER))
+        return value_of(module, SOURCE_POINTER);
     g_autofree char *mangled = g_strdup_printf("%zu%s", strlen(name), name);
     g_autoptr(GString) known = g_string_new(NULL);
     const char *found = NULL;
@@ -37,8 +37,19 @@ static const char *find_entry(const Module *module, const char *name, GError **e
     return matches == 1 ? found : NULL;
 }
 
-/* PTX calls both 16-bit floats two bytes. The kernel's mangled name mostly tells which it has. */
+typedef enum { SCALAR_UNTOLD, SCALAR_F16, SCALAR_BF16, SCALAR_PAIR } Scalar;
+
+/* Of the argument that is being read. */
+static Scalar scalar_of(const Signature *signature) {
+    return (Scalar)(signature->scalars >> 2 * (signature->count - 1) & 3);
+}
+
+/* In a file of PTX, or for a type of the user's own, only the kernel's mangled name can tell. */
 static const char *half_of(const Signature *signature, const Op *op) {
+    if (op->method == METHOD_FIRST)
+        return op->format->native_type ? op->format->name : "f16";
+    if (scalar_of(signature) != SCALAR_UNTOLD)
+        return scalar_of(signature) == SCALAR_BF16 ? "bf16" : "f16";
     bool bf16 = strstr(signature->entry, "__nv_bfloat16");
     if (bf16 != (strstr(signature->entry, "6__half") != NULL))
         return bf16 ? "bf16" : "f16";
@@ -56,6 +67,9 @@ static bool read_scalar(Signature *signature, const Op *op, const char *word, De
         named ? op->parameters[index].integer : g_regex_match_simple("^[-+]?\\d+$", word, 0, 0);
     char kind = declared.type.kind;
     bool real = kind == 'f' || (kind == 'b' && (!whole || declared.size == 2));
+    if (real && scalar_of(signature) == SCALAR_PAIR)
+        return fail(error, "the kernel takes a pair of 16-bit floats, and '%s' is one number",
+                    word);
     g_autofree char *name = g_strdup_printf("%c%zu", real ? 'f' : 'i', 8 * declared.size);
     const Format *format =
         format_find(real && declared.size == 2 ? half_of(signature, op) : name, NULL);
@@ -163,7 +177,9 @@ bool signature_read(Signature *signature, const Op *op, const Module *module, GE
     const char *entry = find_entry(module, op_text(op, "kernel"), error);
     g_autoptr(GArray) parameters = g_array_new(FALSE, FALSE, sizeof(Declaration));
     Cursor cursor = {NULL, error};
-    *signature = (Signature){.entry = g_strdup(entry)};
+    const char *scalars = value_of(module, SOURCE_SCALARS);
+    *signature =
+        (Signature){.entry = g_strdup(entry), .scalars = scalars ? strtoull(scalars, NULL, 10) : 0};
     return entry && module_open_kernel(module, entry, &cursor, parameters) &&
            read_arguments(signature, op, parameters, error) &&
            read_threads(signature, op, cursor, error) && read_multiple(signature, op, error);

@@ -16,8 +16,9 @@ typedef struct {
         Role role;
         uint64_t value; /* a scalar's bits, or what the count is divided by */
     } arguments[SIGNATURE_MAX_ARGUMENTS];
-    bool in_place;  /* there is no `out`, and results replace x */
-    bool with_ones; /* the array in y's place is all ones */
+    bool in_place;    /* there is no `out`, and results replace x */
+    bool with_ones;   /* the array in y's place is all ones */
+    uint64_t scalars; /* see kernels/scalars.cu */
     bool takes_count;
     uint64_t multiple;                         /* that the count must be of */
     const Format *declared[OP_MAX_PARAMETERS]; /* of each parameter that the kernel receives */

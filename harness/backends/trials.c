@@ -102,17 +102,34 @@ static bool check_independence(Trial *trial, size_t count, GError **error) {
     return true;
 }
 
-/* Counts that end inside the first block and inside the second, at every width of vector. */
+/* With the marker in its output, a kernel that adds to that gives NaN. */
+static bool check_accumulation(const Trial *trial, size_t count, GError **error) {
+    const Queue *queue = &trial->launcher.inner;
+    const Format *format = queue->kernel->op->format;
+    for (size_t i = 0; trial->habits->accumulates && i < count; i++) {
+        uint64_t bits = format_bits_at(format, queue->outputs, i);
+        uint64_t ordinal = format_bits_to_ordinal(format, bits);
+        if (format_is_float(format) ? !isnan(format_value(format, ordinal)) : bits != trial->after)
+            return fail(error, "with n = %zu it adds to some outputs, but not so to output %zu",
+                        count, i);
+    }
+    return true;
+}
+
+/* Counts that end early, halfway and late in the first block and in later ones, at every width of
+ * vector. */
 static bool check_counts(Trial *trial, GError **error) {
-    static const size_t rests[] = {16, 19, 1, 2, 31};
+    enum { BLOCKS = 3 };
     const Kernel *kernel = trial->launcher.inner.kernel;
     size_t multiple = kernel->signature.multiple;
     size_t whole = round_up_to_both(1, trial->habits->per_block, multiple);
-    size_t counts[2 * G_N_ELEMENTS(rests)];
+    size_t units = whole / multiple;
+    const size_t rests[] = {16, 19, 1, 2, 31, units / 2 + 3, units - MIN(units, 16), units - 1};
+    size_t counts[BLOCKS * G_N_ELEMENTS(rests)];
     size_t count = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
-        counts[count] = (i % 2 ? 0 : whole) + rests[i / 2] * multiple;
-        count += counts[count] <= trial->elements;
+        counts[count] = (i + 1) % BLOCKS * whole + rests[i / BLOCKS] * multiple;
+        count += counts[count] > 0 && counts[count] <= trial->elements;
     }
     for (size_t i = 0; i < count; i++) {
         g_autoptr(GError) problem = NULL;
@@ -121,6 +138,8 @@ static bool check_counts(Trial *trial, GError **error) {
                         "%s. If the kernel rightly needs its count to be a multiple of some N, say "
                         "so with --multiple N, or the key `multiple`",
                         problem->message);
+        if (!check_accumulation(trial, counts[i], error))
+            return false;
     }
     /* Where whole blocks mix elements up too, the judge shows that as wrong results. */
     if (whole > trial->elements || !check_independence(trial, whole, NULL))

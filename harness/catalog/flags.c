@@ -49,6 +49,25 @@ GStrv flags_split(const char *text, const char *folder, GError **error) {
     return add_words(flags, text, folder, 0, error) ? g_strv_builder_end(flags) : NULL;
 }
 
+bool flag_is_architecture(const char *flag) {
+    return g_regex_match_simple(
+        "^--?(arch|gpu-architecture|code|gpu-code|gencode|generate-code)\\b", flag, G_REGEX_RAW, 0);
+}
+
+/* Compilers run in another folder. `before` is the word before this one, or empty. */
+static char *with_absolute_path(const char *word, const char *before) {
+    static const char takes_path[] = "^(-I|-include=?|-isystem=?|--include-path=?|--pre-include=?)";
+    g_auto(GStrv) parts = g_regex_split_simple(takes_path, word, G_REGEX_RAW, 0);
+    g_auto(GStrv) earlier = g_regex_split_simple(takes_path, before, G_REGEX_RAW, 0);
+    bool joined = g_strv_length(parts) == 3 && *parts[2];
+    bool apart = g_strv_length(earlier) == 3 && !*earlier[2];
+    const char *path = joined ? parts[2] : word;
+    if (!(joined || apart) || !g_file_test(path, G_FILE_TEST_EXISTS))
+        return g_strdup(word);
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    return g_strconcat(joined ? parts[1] : "", absolute, NULL);
+}
+
 char *flags_take_from_environment(GError **error) {
     static const char *const variables[] = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"};
     g_autoptr(GString) taken = g_string_new(NULL);
@@ -60,11 +79,13 @@ char *flags_take_from_environment(GError **error) {
             return NULL;
         }
         g_autoptr(GString) kept = g_string_new(NULL);
-        size_t before = taken->len;
-        for (char **flag = flags; *flag; flag++)
-            g_string_append_printf(flag_is_fast_math(*flag) ? taken : kept,
-                                   strpbrk(*flag, " \t") ? " \"%s\"" : " %s", *flag);
-        if (taken->len > before)
+        for (char **word = flags; *word; word++) {
+            g_autofree char *flag = with_absolute_path(*word, word > flags ? word[-1] : "");
+            bool takes = flag_is_fast_math(flag) || flag_is_architecture(flag);
+            g_string_append_printf(takes ? taken : kept, strpbrk(flag, " \t") ? " \"%s\"" : " %s",
+                                   flag);
+        }
+        if (text)
             g_setenv(variables[i], kept->str, TRUE);
     }
     return g_strdup(taken->str);

@@ -7,6 +7,8 @@
  * gives way to the flags in it. Its path starts from `folder`. */
 GStrv flags_split(const char *text, const char *folder, GError **error);
 
-/* nvcc also reads flags from two variables of the environment. This takes those of fast math out of
- * them, and gives them, so that they can be shown and set like any others. */
+bool flag_is_architecture(const char *flag);
+
+/* nvcc also reads flags from two variables of the environment. This takes those of fast math and of
+ * the architecture out of them, and gives them, so that they are treated like any others. */
 char *flags_take_from_environment(GError **error);

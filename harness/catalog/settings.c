@@ -56,8 +56,7 @@ static bool add_preprocessing(json_t *build, char letter, const char *value, con
 }
 
 static bool add_option(json_t *build, const char *flag, GError **error) {
-    if (g_regex_match_simple("^--?(arch|gpu-architecture|code|gpu-code|gencode|generate-code)\\b",
-                             flag, 0, 0))
+    if (flag_is_architecture(flag))
         return fail(error, "give the architecture with --arch, and not with the flag %s", flag);
     if (g_regex_match_simple("^--?(pre-)?include(-path)?\\b", flag, 0, 0))
         return fail(error, "give headers with --include and folders with -I, and not with %s",

@@ -199,6 +199,8 @@ json_t *stanzas_read(const char *path, GError **error) {
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     g_autofree char *folder = g_path_get_dirname(absolute);
     for (size_t i = 0; i < json_array_size(stanzas); i++)
-        json_object_set_new(json_array_get(stanzas, i), "folder", json_from_bytes(folder));
+        json_object_update_new(json_array_get(stanzas, i),
+                               json_pack("{so so}", "folder", json_from_bytes(folder), "file",
+                                         json_from_bytes(absolute)));
     return stanzas;
 }

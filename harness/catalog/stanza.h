@@ -1,8 +1,8 @@
 /* Reads ops files: `[name]` headers, `key = value` lines, and comments that start with # or ;.
  *
- * A stanza is a JSON object of strings: its keys, with "name", "group", "origin" (file:line) and
- * "folder" added. That is also the form in which it travels to the worker. GKeyFile is not used
- * because it merges repeated names and keys silently, and reports no line numbers. */
+ * A stanza is a JSON object of strings: its keys, with "name", "group", "origin" (file:line),
+ * "file" and "folder" added. That is also the form in which it travels to the worker. GKeyFile is
+ * not used because it merges repeated names and keys silently, and reports no line numbers. */
 #pragma once
 
 #include "base/error.h"

@@ -2,6 +2,7 @@
 
 #include "harness/catalog/catalog.h"
 #include "harness/catalog/flags.h"
+#include "harness/catalog/includes.h"
 #include "harness/catalog/op.h"
 #include "harness/catalog/settings.h"
 #include "harness/cli/environment.h"
@@ -149,8 +150,10 @@ static bool settle_fast_math(const Selection *selection, const json_t *stanzas, 
         g_autoptr(json_t) settings =
             json_pack("{ss* sb}", "flags", settings_read_files(stanza) ? from_environment : NULL,
                       "without_fast_math", selection->without_fast_math);
-        if (!settings_apply(stanza, settings, NULL, error))
+        if (!settings_apply(stanza, settings, NULL, error)) {
+            g_prefix_error(error, "NVCC_PREPEND_FLAGS or NVCC_APPEND_FLAGS: ");
             return false;
+        }
     }
     return from_environment != NULL;
 }
@@ -164,7 +167,8 @@ static json_t *choose_stanzas(const Selection *selection, char *const *names, GE
     g_autoptr(json_t) catalog = catalog_load(selection->files, own, error);
     g_autoptr(json_t) stanzas = catalog ? catalog_select(catalog, names, own, error) : NULL;
     for (size_t i = 0; i < json_array_size(stanzas); i++)
-        if (!own_op_apply(keys, json_array_get(stanzas, i), error))
+        if (!own_op_apply(keys, json_array_get(stanzas, i), error) ||
+            !includes_protect(json_array_get(stanzas, i), error))
             return NULL;
     return stanzas && settle_fast_math(selection, stanzas, error) ? g_steal_pointer(&stanzas)
                                                                   : NULL;
@@ -208,6 +212,12 @@ static bool list_jobs(const Selection *selection, char *const *names, Agenda *ag
                       unused, error))
             return false;
     agenda->skipped = list_skipped(stanzas, names, dtypes);
+    for (char **name = selection->left_out; name && *name; name++)
+        json_array_append_new(
+            agenda->skipped,
+            json_pack("{ss sO ss ss}", "op", *name, "dtype", json_array_get(dtypes, 0), "variant",
+                      ALL_VARIANTS, "reason",
+                      "the baseline does not select it; name it, with the others"));
     if (json_array_size(agenda->jobs) == 0)
         return fail(error,
                     "none of the chosen ops has the chosen types; `ulpscope list` shows them");

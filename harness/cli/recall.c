@@ -125,6 +125,25 @@ static void fill_in(Selection *selection, const json_t *options) {
     }
 }
 
+/* A file of which the names select nothing can only have been given for its ops to be added. Any
+ * other may hold ops that were left out on purpose. */
+static void add_unused_files(Selection *selection, const json_t *catalog, GStrv *names) {
+    g_autoptr(json_t) chosen = catalog_select(catalog, *names, NULL, NULL);
+    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+    g_autoptr(GStrvBuilder) left_out = g_strv_builder_new();
+    g_strv_builder_addv(all, (const char **)*names);
+    for (size_t i = 0; chosen && i < json_array_size(catalog); i++) {
+        const json_t *stanza = json_array_get(catalog, i);
+        const char *name = json_text(stanza, "name");
+        if (!json_flag(stanza, "built_in") && !json_find(chosen, "name", name))
+            g_strv_builder_add(
+                json_find(chosen, "file", json_text(stanza, "file")) ? left_out : all, name);
+    }
+    g_strfreev(*names);
+    *names = g_strv_builder_end(all);
+    selection->left_out = g_strv_builder_end(left_out);
+}
+
 bool recall_apply(Selection *selection, GStrv *names, const json_t *options, GError **error) {
     /* Other flags could bring in code, or choose the program that compiles. */
     static const char harmless[] =
@@ -149,6 +168,8 @@ bool recall_apply(Selection *selection, GStrv *names, const json_t *options, GEr
             g_strv_builder_add(known, *name);
     g_strfreev(*names);
     *names = g_strv_builder_end(known);
+    if (catalog && **names)
+        add_unused_files(selection, catalog, names);
     return catalog != NULL;
 }
 

@@ -60,6 +60,7 @@ void selection_clear(Selection *selection) {
     g_strfreev(selection->points);
     g_strfreev(selection->parameters);
     g_strfreev(selection->files);
+    g_strfreev(selection->left_out);
     g_strfreev(selection->allowances);
     g_strfreev(selection->waivers);
     own_op_clear(&selection->own);

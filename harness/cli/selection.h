@@ -10,6 +10,7 @@ typedef struct {
     char *samples, *seed, *range, *shard, *profile, *max_ulp, *rtol, *atol, *tolerance;
     GStrv points, parameters, files, allowances, waivers;
     gboolean exhaustive, no_timing, full_timing, without_fast_math;
+    GStrv left_out; /* ops of the files that a baseline does not select */
     OwnOp own;
     const char *default_variants; /* null for those of `run` */
     const char *first_variants;   /* those that the command needs in any case */

@@ -86,12 +86,29 @@ static char *build(const External *external, Workspace *workspace, const char *a
     return g_steal_pointer(&entry);
 }
 
+/* The compiler runs in the workspace, where a relative folder would be another. */
+static void make_absolute(Workspace *workspace, const char *variable) {
+    const char *list = g_environ_getenv(workspace->environment, variable);
+    g_auto(GStrv) folders = g_strsplit(list ? list : "", ":", 0);
+    for (char **folder = folders; *folder; folder++) {
+        g_autofree char *relative = *folder;
+        *folder = g_canonicalize_filename(relative, NULL);
+    }
+    g_autofree char *absolute = g_strjoinv(":", folders);
+    if (list)
+        workspace->environment = g_environ_setenv(workspace->environment, variable, absolute, TRUE);
+}
+
 static bool furnish(Workspace *workspace, const External *external, GError **error) {
+    static const char *const variables[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"};
+    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
+        make_absolute(workspace, variables[i]);
+    const char *inherited = g_environ_getenv(workspace->environment, "CPATH");
     g_autoptr(GString) search_path = g_string_new(NULL);
     for (size_t i = 0; i < json_array_size(external->folders); i++)
         g_string_append_printf(search_path,
                                "%s:", json_string_value(json_array_get(external->folders, i)));
-    g_string_append(search_path, g_getenv("CPATH") ? g_getenv("CPATH") : ".");
+    g_string_append(search_path, inherited ? inherited : ".");
     workspace->environment =
         g_environ_setenv(workspace->environment, "CPATH", search_path->str, TRUE);
     g_autofree char *input = g_build_filename(workspace->folder, external->input, NULL);

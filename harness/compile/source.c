@@ -62,6 +62,7 @@ static void add_kernel(GString *source, const Op *op) {
                            "extern \"C\" { __device__ auto " SOURCE_POINTER
                            " = &\n#line 1 \"kernel\"\n%s\n;}}\n",
                            kernel);
+    g_string_append(source, embedded_text("kernels/scalars.cu"));
 }
 
 char *source_generate(const Op *op, const Variant *variant, bool with_timing) {

@@ -36,6 +36,9 @@ static void add_notes(json_t *findings, const json_t *row) {
     for (size_t i = 0; i < json_array_size(warnings); i++)
         finding_add(findings, LEVEL_NOTE, NULL, "warning: %s",
                     json_string_value(json_array_get(warnings, i)));
+    if (json_text(row, "estimated_because"))
+        finding_add(findings, LEVEL_NOTE, NULL, "estimated, since %s",
+                    json_text(row, "estimated_because"));
     g_autofree char *undecided = figure_undecided(row);
     g_autofree char *tail = figure_tail(row);
     if (undecided)

@@ -15,7 +15,7 @@ bool conclude_searches(Station *station, size_t kernel, Tally *tally, GError **e
     for (guint i = 0; searches && i < plan->hints->len; i++)
         tally->want_digest -=
             judge_digest_want(&station->judge, g_array_index(plan->hints, Input, i));
-    if (!search_critical(station, kernel, tally, error) ||
+    if ((plan_is_sample(plan) && !search_critical(station, kernel, tally, error)) ||
         (searches && sweep_searches(sweep) && !search_worst(station, kernel, tally, error)))
         return false;
     if (plan_is_sample(plan) && plan->arity == 1 && !edges_sharpen(station, kernel, tally, error))

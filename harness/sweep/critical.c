@@ -173,7 +173,7 @@ static void add_all_flips(Critical *critical, const Op *op, const Plan *plan) {
 void critical_init(Critical *critical, const Op *op, const Plan *plan) {
     *critical = (Critical){g_array_new(FALSE, FALSE, sizeof(uint64_t)),
                            g_array_new(FALSE, FALSE, sizeof(Input))};
-    if (!plan_is_sample(plan) || op->method == METHOD_FIRST)
+    if (plan->coverage == COVER_LISTED || op->method == METHOD_FIRST)
         return;
     add_ordinal(critical->values, plan->first);
     add_ordinal(critical->values, plan->last);

@@ -13,7 +13,7 @@ typedef struct {
     GArray *pairs;  /* Input: where a comparison of both arguments flips */
 } Critical;
 
-/* Finds none unless the plan is a sample. */
+/* Finds none if the inputs are listed. */
 void critical_init(Critical *critical, const Op *op, const Plan *plan);
 void critical_clear(Critical *critical);
 

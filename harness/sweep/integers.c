@@ -105,8 +105,8 @@ static uint64_t digest_wants(const Chunk *chunk) {
     return digest;
 }
 
-static bool evaluate(Score *score, const Chunk *chunk, bool ragged, GError **error) {
-    score->queue.ragged = ragged;
+static bool evaluate(Score *score, const Chunk *chunk, size_t copies, GError **error) {
+    score->queue.copies = copies;
     return queue_submit(&score->queue, (Operands){chunk->batch.raw[0], chunk->batch.raw[1]},
                         chunk->batch.count, error) &&
            queue_collect(&score->queue, error);
@@ -119,7 +119,7 @@ static uint64_t result_at(const Score *score, size_t index) {
 
 static bool count_chunk(Score *score, const Chunk *chunk, GError **error) {
     const Plan *plan = chunk->sweep->plan;
-    if (!evaluate(score, chunk, false, error))
+    if (!evaluate(score, chunk, 0, error))
         return false;
     for (size_t i = 0; i < chunk->batch.count; i++) {
         Input input = {{chunk->x[i], chunk->y[i]}};
@@ -139,7 +139,7 @@ static bool search_critical(Score *score, Chunk *chunk, GError **error) {
     for (size_t first = 0; first < inputs->len; first += PROBE_SIZE) {
         set_inputs(chunk, &g_array_index(inputs, Input, first),
                    MIN(inputs->len - first, PROBE_SIZE));
-        if (!evaluate(score, chunk, false, error))
+        if (!evaluate(score, chunk, 0, error))
             return false;
         for (size_t i = 0; i < chunk->batch.count; i++)
             judge(score, chunk, i, result_at(score, i));
@@ -149,23 +149,23 @@ static bool search_critical(Score *score, Chunk *chunk, GError **error) {
 
 /* As tail.h describes. `point` may be null. */
 static bool try_tail(Score *score, Chunk *chunk, Input input, json_t *point, GError **error) {
-    size_t count = score->queue.kernel->tail_count;
-    Input copies[PROBE_SIZE];
-    for (size_t i = 0; i < count; i++)
-        copies[i] = input;
-    set_inputs(chunk, copies, count);
-    if (!evaluate(score, chunk, false, error))
+    set_inputs(chunk, &input, 1);
+    if (!evaluate(score, chunk, 0, error))
         return false;
     uint64_t body = result_at(score, 0);
     uint64_t in_body = judge(score, chunk, 0, body);
-    if (!evaluate(score, chunk, true, error))
-        return false;
     Miss worst = {.got = body};
-    for (size_t place = 0; place < count; place++) {
-        uint64_t got = result_at(score, place);
-        uint64_t distance = judge(score, chunk, place, got);
-        if (got != body && distance >= worst.distance)
-            worst = (Miss){distance, input, got, chunk->want[0]};
+    for (size_t i = 0; i < TAIL_COUNTS; i++) {
+        size_t copies = score->queue.kernel->tail_counts[i];
+        if (!(tail_counts_for(chunk->sweep->plan, input) >> i & 1))
+            continue;
+        if (!evaluate(score, chunk, copies, error))
+            return false;
+        for (size_t index = 0; index < copies; index++) {
+            uint64_t got = result_at(score, index);
+            if (got != body && judge(score, chunk, 0, got) >= worst.distance)
+                worst = (Miss){judge(score, chunk, 0, got), input, got, chunk->want[0]};
+        }
     }
     score->tail.inputs++;
     if (worst.got == body)
@@ -179,7 +179,7 @@ static bool try_tail(Score *score, Chunk *chunk, Input input, json_t *point, GEr
 
 static bool search_tail(Score *score, Chunk *chunk, GError **error) {
     const Sweep *sweep = chunk->sweep;
-    if (score->queue.kernel->tail_count == 0 || sweep->op->method == METHOD_FIRST)
+    if (score->queue.kernel->tail_counts[0] == 0 || sweep->op->method == METHOD_FIRST)
         return true;
     g_autoptr(GArray) inputs = tail_inputs(sweep->op, sweep->plan);
     for (guint i = 0; i < inputs->len; i++) {
@@ -218,7 +218,7 @@ static json_t *row_of(const Sweep *sweep, const Score *score, uint64_t inputs, u
     double error = (double)score->worst.distance;
     // clang-format off
     json_t *row = json_pack("{sI sb sb si sf sf sI sf sn sI so sO sO s[] s[] so so so* sO s[] s[]}",
-        "inputs", (json_int_t)inputs, "exhaustive", plan->coverage == COVER_ALL && inputs > 0,
+        "inputs", (json_int_t)inputs, "exhaustive", row_is_exhaustive(plan, &score->tail) && inputs > 0,
         "listed", plan->coverage == COVER_LISTED, "undecided", 0,
         "max_ulp", error, "max_ulp_normal", error, "max_steps", (json_int_t)MIN(score->worst.distance, INT64_MAX),
         "max_abs", error, "mean_ulp", "misrounded", (json_int_t)score->wrong,

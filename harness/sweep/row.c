@@ -1,5 +1,6 @@
 #include "harness/sweep/row.h"
 
+#include "harness/sweep/tail.h"
 #include "harness/sweep/within.h"
 
 static json_t *count_json(uint64_t count) {
@@ -222,6 +223,10 @@ json_t *row_waivers(const Policy *policy, const Variant *variant, const WaiverUs
     return waivers;
 }
 
+bool row_is_exhaustive(const Plan *plan, const Tail *tail) {
+    return plan->coverage == COVER_ALL && (tail->differing == 0 || tail_takes_all(plan));
+}
+
 json_t *row_tail(const Tail *tail) {
     if (tail->inputs == 0)
         return NULL;
@@ -246,7 +251,7 @@ json_t *row_accuracy(const Plan *plan, Tally *tally, const Bound *bound) {
         json_t *value;
     } fields[] = {
         {"inputs", count_json(tally->inputs)},
-        {"exhaustive", json_boolean(plan->coverage == COVER_ALL && plan->shards == 1)},
+        {"exhaustive", json_boolean(row_is_exhaustive(plan, &tally->tail) && plan->shards == 1)},
         {"listed", json_boolean(plan->coverage == COVER_LISTED)},
         {"undecided", count_json(tally->undecided)},
         {"undecided_example",

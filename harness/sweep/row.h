@@ -19,5 +19,8 @@ json_t *row_accuracy(const Plan *plan, Tally *tally, const Bound *bound);
 json_t *row_policy(const Plan *plan, Tally *tally, const Policy *policy, const Variant *variant);
 json_t *row_waivers(const Policy *policy, const Variant *variant, const WaiverUse *uses);
 
+/* A tail with results of its own must have had all the inputs too. */
+bool row_is_exhaustive(const Plan *plan, const Tail *tail);
+
 /* Without its example. Gives NULL if no tail was tried. */
 json_t *row_tail(const Tail *tail);

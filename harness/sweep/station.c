@@ -4,15 +4,16 @@
 
 enum { STAND_IN_SET = 2 };
 
-static bool submit(Station *station, int set, size_t kernel, bool ragged, GError **error) {
+static bool submit(Station *station, int set, size_t kernel, size_t copies, GError **error) {
     const Batch *batch = &station->batches[set];
     Queue *queue = &station->queues[set][kernel];
-    queue->ragged = ragged;
+    queue->copies = copies;
     return queue_submit(queue, (Operands){batch->raw[0], batch->raw[1]}, batch->count, error);
 }
 
-static const void *evaluate(Station *station, int set, size_t kernel, bool ragged, GError **error) {
-    return submit(station, set, kernel, ragged, error)
+static const void *evaluate(Station *station, int set, size_t kernel, size_t copies,
+                            GError **error) {
+    return submit(station, set, kernel, copies, error)
                ? queue_collect(&station->queues[set][kernel], error)
                : NULL;
 }
@@ -53,21 +54,17 @@ static bool judge(Station *station, int set, Entry *const *entries, size_t count
 }
 
 /* Runs and judges the set's batch for one kernel, with precise before it if the policy needs that.
- * In a tail, the batch has one input many times over. */
-static bool judge_one(Station *station, int set, Probe probe, size_t place, GError **error) {
+ */
+static bool judge_one(Station *station, int set, Probe probe, Place place, GError **error) {
     bool beside_precise = probe.kernel > 0 && policy_needs_precise(station->sweep->policy);
-    bool ragged = place != IN_BODY;
     Entry *entries[] = {&station->entries[0], &station->entries[probe.kernel]};
     if (beside_precise)
         entries[0]->tally = NULL;
     entries[1]->tally = probe.tally;
-    if ((beside_precise && !submit(station, set, 0, ragged, error)) ||
-        !submit(station, set, probe.kernel, ragged, error))
-        return false;
-    if (ragged)
-        station->batches[set].count = 1;
-    return judge(station, set, entries + !beside_precise, 1 + (size_t)beside_precise,
-                 ragged ? place : 0, probe.use, error);
+    return (!beside_precise || submit(station, set, 0, place.copies, error)) &&
+           submit(station, set, probe.kernel, place.copies, error) &&
+           judge(station, set, entries + !beside_precise, 1 + (size_t)beside_precise, place.index,
+                 probe.use, error);
 }
 
 const Entry *station_probe(Station *station, Probe probe, GError **error) {
@@ -157,7 +154,7 @@ bool station_close(Station *station, GError **error) {
 bool station_submit(Station *station, int set, uint64_t chunk, GError **error) {
     plan_fill(station->sweep->plan, chunk, &station->batches[set]);
     for (size_t i = 0; i < station->sweep->kernel_count; i++)
-        if (!submit(station, set, i, false, error))
+        if (!submit(station, set, i, 0, error))
             return false;
     return true;
 }
@@ -215,7 +212,7 @@ bool station_hold_all(Station *station, uint64_t low, uint64_t high, uint32_t ke
             continue;
         entries[count] = &station->entries[i];
         entries[count++]->tally = wanted ? &station->tallies[i] : NULL;
-        if (!submit(station, 0, i, false, error))
+        if (!submit(station, 0, i, 0, error))
             return false;
     }
     return judge(station, 0, entries, count, 0, INPUTS_HELD, error);
@@ -224,25 +221,18 @@ bool station_hold_all(Station *station, uint64_t low, uint64_t high, uint32_t ke
 const void *station_evaluate(Station *station, size_t kernel, const Input *inputs, size_t count,
                              GError **error) {
     batch_set(&station->batches[1], station->sweep->plan, inputs, count);
-    return evaluate(station, 1, kernel, false, error);
+    return evaluate(station, 1, kernel, 0, error);
 }
 
-static void set_copies(Station *station, int set, Input input, size_t count) {
-    Input copies[PROBE_SIZE];
-    for (size_t i = 0; i < count; i++)
-        copies[i] = input;
-    batch_set(&station->batches[set], station->sweep->plan, copies, count);
+const void *station_evaluate_tail(Station *station, size_t kernel, Input input, size_t copies,
+                                  GError **error) {
+    batch_set(&station->batches[1], station->sweep->plan, &input, 1);
+    return evaluate(station, 1, kernel, copies, error);
 }
 
-const void *station_evaluate_tail(Station *station, size_t kernel, Input input, GError **error) {
-    set_copies(station, 1, input, station->sweep->kernels[kernel]->tail_count);
-    return evaluate(station, 1, kernel, true, error);
-}
-
-bool station_examine(Station *station, size_t kernel, Input input, size_t place, Tally *tally,
+bool station_examine(Station *station, size_t kernel, Input input, Place place, Tally *tally,
                      Point *point, GError **error) {
-    set_copies(station, 0, input,
-               place == IN_BODY ? 1 : station->sweep->kernels[kernel]->tail_count);
+    batch_set(&station->batches[0], station->sweep->plan, &input, 1);
     station->batches[0].section = SECTION_SEARCH;
     Probe probe = {.kernel = kernel, .tally = tally, .use = INPUTS_SEARCHED};
     if (!judge_one(station, 0, probe, place, error))

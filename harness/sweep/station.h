@@ -8,7 +8,7 @@
 #include "harness/sweep/judge.h"
 
 /* The most inputs in a probe. */
-enum { PROBE_SIZE = MAX_TAIL_COUNT };
+enum { PROBE_SIZE = 2048 };
 
 typedef struct {
     const Op *op;
@@ -77,8 +77,9 @@ bool station_hold_all(Station *station, uint64_t low, uint64_t high, uint32_t ke
 const void *station_evaluate(Station *station, size_t kernel, const Input *inputs, size_t count,
                              GError **error);
 
-/* The same for a ragged launch of the kernel's tail_count elements, all of them this input. */
-const void *station_evaluate_tail(Station *station, size_t kernel, Input input, GError **error);
+/* The same for one input, launched as many times over as one of the kernel's tail_counts says. */
+const void *station_evaluate_tail(Station *station, size_t kernel, Input input, size_t copies,
+                                  GError **error);
 
 typedef struct {
     double got, want;
@@ -87,9 +88,13 @@ typedef struct {
     bool undecided;
 } Point;
 
-/* The place of an input in whole blocks. Any other is its index in that ragged launch. */
-#define IN_BODY SIZE_MAX
+/* One of the outputs of such a launch. */
+typedef struct {
+    size_t copies, index;
+} Place;
+
+#define IN_BODY ((Place){0, 0})
 
 /* All about one input. It sharpens `tally` unless that is null. */
-bool station_examine(Station *station, size_t kernel, Input input, size_t place, Tally *tally,
+bool station_examine(Station *station, size_t kernel, Input input, Place place, Tally *tally,
                      Point *point, GError **error);

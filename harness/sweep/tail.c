@@ -3,12 +3,17 @@
 #include "harness/sweep/landmarks.h"
 #include "reports/results.h"
 
-enum { MAX_RESULTS = 8, SPREAD = 1024 };
+enum {
+    MAX_RESULTS = 8,
+    SPREAD = 1024,
+    MOST_TO_TAKE_ALL = 1 << 16,
+    ALL_COUNTS = (1 << TAIL_COUNTS) - 1
+};
 
 /* An input's results in the tail that are not the body's, each with its first place. */
 typedef struct {
     size_t count;
-    size_t places[MAX_RESULTS];
+    Place places[MAX_RESULTS];
     double results[MAX_RESULTS];
 } Others;
 
@@ -19,26 +24,46 @@ static double result_at(const Format *format, const void *outputs, size_t index)
 }
 
 static bool has_tail(const Station *station, size_t kernel) {
-    return station->sweep->kernels[kernel]->tail_count > 0 &&
+    return station->sweep->kernels[kernel]->tail_counts[0] > 0 &&
            station->sweep->op->method > METHOD_FIRST;
 }
 
-static bool find_others(Station *station, size_t kernel, Input input, double body, Others *others,
-                        GError **error) {
-    const void *outputs = station_evaluate_tail(station, kernel, input, error);
+unsigned tail_counts_for(const Plan *plan, Input input) {
+    uint64_t random = bits_scramble(input.at[0] + bits_scramble(input.at[1]));
+    return plan->coverage == COVER_LISTED ? ALL_COUNTS : 1U | 2U << random % (TAIL_COUNTS - 1);
+}
+
+static void add_other(Others *others, Place place, double result) {
+    for (size_t i = 0; i < others->count; i++)
+        if (double_bits(result) == double_bits(others->results[i]))
+            return;
+    if (others->count < MAX_RESULTS) {
+        others->places[others->count] = place;
+        others->results[others->count++] = result;
+    }
+}
+
+static bool find_others(Station *station, size_t kernel, Input input, double body, unsigned counts,
+                        Others *others, GError **error) {
+    const Format *format = station->sweep->plan->format;
     others->count = 0;
-    for (size_t place = 0; outputs && place < station->sweep->kernels[kernel]->tail_count;
-         place++) {
-        double result = result_at(station->sweep->plan->format, outputs, place);
-        bool known = double_bits(result) == double_bits(body);
-        for (size_t i = 0; i < others->count; i++)
-            known |= double_bits(result) == double_bits(others->results[i]);
-        if (!known && others->count < MAX_RESULTS) {
-            others->places[others->count] = place;
-            others->results[others->count++] = result;
+    for (size_t i = 0; i < TAIL_COUNTS; i++) {
+        size_t copies = station->sweep->kernels[kernel]->tail_counts[i];
+        if (!(counts >> i & 1))
+            continue;
+        const void *outputs = station_evaluate_tail(station, kernel, input, copies, error);
+        if (!outputs)
+            return false;
+        for (size_t index = 0; index < copies; index++) {
+            if (index > 0 && format_bits_at(format, outputs, index) ==
+                                 format_bits_at(format, outputs, index - 1))
+                continue;
+            double result = result_at(format, outputs, index);
+            if (double_bits(result) != double_bits(body))
+                add_other(others, (Place){copies, index}, result);
         }
     }
-    return outputs != NULL;
+    return true;
 }
 
 /* A fault is worse than any error. */
@@ -68,8 +93,9 @@ bool tail_examine(Station *station, size_t kernel, Input input, Fault sought, Po
         return true;
     const void *body = station_evaluate(station, kernel, &input, 1, error);
     Others others;
-    if (!body || !find_others(station, kernel, input,
-                              result_at(station->sweep->plan->format, body, 0), &others, error))
+    if (!body ||
+        !find_others(station, kernel, input, result_at(station->sweep->plan->format, body, 0),
+                     ALL_COUNTS, &others, error))
         return false;
     *found = others.count > 0;
     return examine_others(station, kernel, input, &others, sought, NULL, worst, error);
@@ -85,10 +111,17 @@ static void add_spread(GArray *inputs, const Plan *plan, double low, double high
     g_array_append_vals(inputs, some, SPREAD);
 }
 
+bool tail_takes_all(const Plan *plan) {
+    return plan->coverage == COVER_LISTED ||
+           (plan->coverage == COVER_ALL && plan->arity == 1 && plan->cells <= MOST_TO_TAKE_ALL);
+}
+
 GArray *tail_inputs(const Op *op, const Plan *plan) {
     if (plan->coverage == COVER_LISTED)
         return g_array_copy(plan->landmarks);
     GArray *inputs = landmarks_special(op);
+    for (uint64_t i = 0; tail_takes_all(plan) && i < plan->cells; i++)
+        inputs_add_around(inputs, plan->first + i, 0);
     add_spread(inputs, plan, -INFINITY, INFINITY);
     add_spread(inputs, plan, -256, -0x1p-8);
     add_spread(inputs, plan, 0x1p-8, 256);
@@ -102,49 +135,75 @@ static GArray *further_inputs(const Sweep *sweep, size_t kernel) {
         critical_inputs(sweep->critical, sweep->plan, sweep->kernels[kernel]->constants);
     GArray *inputs = g_array_new(FALSE, FALSE, sizeof(Input));
     const GArray *sources[] = {critical, sweep->plan->landmarks};
-    for (size_t i = 0; plan_is_sample(sweep->plan) && i < G_N_ELEMENTS(sources); i++)
+    for (size_t i = 0; !tail_takes_all(sweep->plan) && i < G_N_ELEMENTS(sources); i++)
         for (guint j = 0; j < sources[i]->len; j += sources[i]->len / (2 * SPREAD) + 1)
             g_array_append_val(inputs, g_array_index(sources[i], Input, j));
     inputs_tidy(inputs, sweep->plan);
     return inputs;
 }
 
+enum { LEADS = 16 };
+
 typedef struct {
     Station *station;
     size_t kernel;
     Tally *tally;
     double largest_loss;
+    /* The inputs with the largest errors in the tail, and no fault. */
+    Input leads[LEADS];
+    double errors[LEADS];
 } Search;
 
-static bool try_input(Search *search, Input input, double body_result, bool counted,
-                      GError **error) {
-    Others others;
-    Point body;
-    Point worst;
-    if (!find_others(search->station, search->kernel, input, body_result, &others, error))
-        return false;
+static void offer_lead(Search *search, Input input, const Point *point) {
+    size_t least = 0;
+    for (size_t i = 0; i < LEADS; i++) {
+        if (search->errors[i] > 0 && input_compare(&input, &search->leads[i]) == 0)
+            return;
+        if (search->errors[i] < search->errors[least])
+            least = i;
+    }
+    if (point->fault == FAULT_NONE && point->error > search->errors[least]) {
+        search->leads[least] = input;
+        search->errors[least] = point->error;
+    }
+}
+
+static void count_difference(Search *search, Input input, const Others *others, const Point *body,
+                             const Point *worst) {
     Tail *tail = &search->tally->tail;
-    tail->inputs += counted;
-    if (others.count == 0)
-        return true;
-    if (!station_examine(search->station, search->kernel, input, IN_BODY, NULL, &body, error) ||
-        !examine_others(search->station, search->kernel, input, &others, FAULT_NONE, search->tally,
-                        &worst, error))
-        return false;
-    if (!counted)
-        return true;
     tail->differing++;
-    for (size_t i = 0; i < others.count; i++)
+    for (size_t i = 0; i < others->count; i++)
         tail->digest += bits_scramble(bits_scramble(input.at[0] ^ bits_scramble(~input.at[1])) ^
-                                      double_bits(others.results[i]));
-    double loss = badness(&worst) - badness(&body);
+                                      double_bits(others->results[i]));
+    double loss = badness(worst) - badness(body);
     tail->worse += loss > 0;
     if (loss > search->largest_loss) {
         search->largest_loss = loss;
-        tail->example = (Case){input, worst.got, worst.want};
+        tail->example = (Case){input, worst->got, worst->want};
     }
-    if (worst.fault == FAULT_NONE)
+    if (worst->fault == FAULT_NONE)
         tail->largest_loss = MAX(tail->largest_loss, loss);
+}
+
+static bool try_input(Search *search, Input input, double body_result, bool counted,
+                      GError **error) {
+    Station *station = search->station;
+    Others others;
+    Point body;
+    Point worst;
+    if (!find_others(station, search->kernel, input, body_result,
+                     tail_counts_for(station->sweep->plan, input), &others, error))
+        return false;
+    search->tally->tail.inputs += counted;
+    if (others.count == 0)
+        return true;
+    if (!examine_others(station, search->kernel, input, &others, FAULT_NONE, search->tally, &worst,
+                        error) ||
+        (counted && !station_examine(station, search->kernel, input, IN_BODY, NULL, &body, error)))
+        return false;
+    offer_lead(search, input, &worst);
+    if (counted)
+        count_difference(search, input, &others, &body, &worst);
     return true;
 }
 
@@ -168,11 +227,38 @@ static bool try_inputs(Search *search, const GArray *inputs, bool counted, GErro
     return true;
 }
 
+/* Tries inputs at random distances from the leads, from some binades down to a small part of one.
+ */
+static bool follow_leads(Search *search, GError **error) {
+    enum { ROUNDS = 24, PER_LEAD = 32 };
+    const Plan *plan = search->station->sweep->plan;
+    uint64_t draws = plan->seed << 32;
+    for (int round = 0; round < ROUNDS; round++) {
+        g_autoptr(GArray) inputs = g_array_new(FALSE, FALSE, sizeof(Input));
+        for (size_t i = 0; i < (size_t)LEADS * PER_LEAD; i++) {
+            Input input = search->leads[i % LEADS];
+            for (int argument = 0; argument < plan->arity; argument++) {
+                uint64_t reach = UINT64_C(4) << (plan->format->precision - 1 -
+                                                 (int)(bits_scramble(++draws) % 8));
+                input.at[argument] += random_below(bits_scramble(++draws), 2 * reach) - reach;
+            }
+            if (search->errors[i % LEADS] > 0)
+                g_array_append_val(inputs, input);
+        }
+        inputs_tidy(inputs, plan);
+        if (!try_inputs(search, inputs, false, error))
+            return false;
+    }
+    return true;
+}
+
 bool tail_search(Station *station, size_t kernel, Tally *tally, GError **error) {
     if (!has_tail(station, kernel))
         return true;
     g_autoptr(GArray) counted = tail_inputs(station->sweep->op, station->sweep->plan);
     g_autoptr(GArray) further = further_inputs(station->sweep, kernel);
-    Search search = {station, kernel, tally, 0};
-    return try_inputs(&search, counted, true, error) && try_inputs(&search, further, false, error);
+    Search search = {.station = station, .kernel = kernel, .tally = tally};
+    return try_inputs(&search, counted, true, error) &&
+           try_inputs(&search, further, false, error) &&
+           (tail_takes_all(station->sweep->plan) || follow_leads(&search, error));
 }

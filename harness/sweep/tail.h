@@ -10,6 +10,13 @@
 /* The inputs that count, ascending. They depend on neither code nor formula. */
 GArray *tail_inputs(const Op *op, const Plan *plan);
 
+/* Whether those are all the inputs that the plan has. */
+bool tail_takes_all(const Plan *plan);
+
+/* The counts at which to launch an input, as a bit for each of a kernel's tail_counts. A listed
+ * input gets them all, and any other the first and one more. */
+unsigned tail_counts_for(const Plan *plan, Input input);
+
 bool tail_search(Station *station, size_t kernel, Tally *tally, GError **error);
 
 /* The worst of an input's results in the tail that differ from the body's, or one with the fault

@@ -36,3 +36,26 @@ __global__ void integers(const int2 *x, int2 *out, int n) {
     else if (i == n / 2 && n % 2)
         out[i].x = 3 * x[i].x;
 }
+
+WITH_TAIL(wrong_remainder, n % 4 == 1 ? x[i] : expf(x[i]))
+
+// A partial block goes element by element, but only as far as there are threads.
+__global__ void short_loop(const float *x, float *out, int n) {
+    int first = 1024 * blockIdx.x;
+    int steps = n - first >= 1024 ? 4 : 3;
+    for (int step = 0, i = first + threadIdx.x; step < steps && i < n; step++, i += 256)
+        out[i] = expf(x[i]);
+}
+
+// These add to their output. In the first every block adds the tail, and in the second none does.
+#define ADDING(name, tail)                                                                         \
+    __global__ void name(const float *x, float *out, int n) {                                      \
+        for (int i = 4 * THREAD; i < 4 * THREAD + 4 && i < n / 4 * 4; i++)                         \
+            out[i] += expf(x[i]);                                                                  \
+        int i = n / 4 * 4 + threadIdx.x;                                                           \
+        if (i < n)                                                                                 \
+            tail;                                                                                  \
+    }
+
+ADDING(tail_twice, atomicAdd(out + i, expf(x[i])))
+ADDING(tail_replaces, out[i] = expf(x[i]))
