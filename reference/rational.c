@@ -56,6 +56,17 @@ static bool power(mpq_ptr result, mpq_srcptr base, mpq_srcptr exponent) {
     return true;
 }
 
+static bool hypotenuse(mpq_ptr result, mpq_srcptr a, mpq_srcptr b) {
+    mpq_t square;
+    mpq_init(square);
+    mpq_mul(square, a, a);
+    mpq_mul(result, b, b);
+    mpq_add(square, square, result);
+    bool found = root(result, square, 2);
+    mpq_clear(square);
+    return found;
+}
+
 /* a - b trunc(a / b) */
 static bool remainder_of(mpq_ptr result, mpq_srcptr a, mpq_srcptr b) {
     if (mpq_sgn(b) == 0)
@@ -83,6 +94,7 @@ static bool apply(mpq_ptr result, Operation operation, mpq_srcptr a, mpq_srcptr 
     case OPERATION_SQRT: return root(result, a, 2);
     case OPERATION_CBRT: return root(result, a, 3);
     case OPERATION_POWER: return power(result, a, b);
+    case OPERATION_HYPOT: return hypotenuse(result, a, b);
     case OPERATION_FMOD: return remainder_of(result, a, b);
     case OPERATION_DIVIDE:
         if (mpq_sgn(b) != 0)

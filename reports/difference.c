@@ -89,17 +89,23 @@ static void compare_fault(const Comparing *comparing, const json_t *fault, bool 
     const char *kind = json_text(fault, "kind");
     const json_t *old = fault_of(comparing->before, kind);
     g_autofree char *ranges = figure_fault_ranges(comparing->after, fault);
+    /* The first method did not look at what came out where the formula has no value. */
+    bool unknown =
+        g_str_equal(kind, "undecided-nan") && !json_text(comparing->before, "want_digest");
     if (!old)
-        finding_add(comparing->findings, LEVEL_WORSE, json_object_get(fault, "example"),
-                    "%s is new, at %s", kind, ranges);
+        finding_add(comparing->findings, unknown ? LEVEL_NOTE : LEVEL_WORSE,
+                    json_object_get(fault, "example"), "%s is %s, at %s", kind,
+                    unknown ? "not recorded in the earlier file" : "new", ranges);
     if (!old || !same_selection)
         return;
     double growth = json_number(fault, "count") - json_number(old, "count");
-    json_t *end = end_outside(fault, old);
+    /* For two arguments the ranges move with the searches, and the envelope does their work. */
+    bool by_range = !json_member(fault, "ranges_y") || !json_member(comparing->before, "envelope");
+    json_t *end = by_range ? end_outside(fault, old) : NULL;
     bool wider = end || growth > comparing->slack;
     g_autoptr(json_t) at_end =
         end && !json_member(fault, "ranges_y") ? json_pack("{s[O]}", "input", end) : NULL;
-    if (wider || end_outside(old, fault) || -growth > comparing->slack)
+    if (wider || (by_range && end_outside(old, fault)) || -growth > comparing->slack)
         finding_add(comparing->findings, wider ? LEVEL_WORSE : LEVEL_BETTER,
                     !wider   ? NULL
                     : at_end ? at_end

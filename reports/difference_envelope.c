@@ -25,7 +25,8 @@ static bool has_risen(const Tracks *tracks, size_t cell) {
 static uint64_t edge_of(const Tracks *tracks, size_t cell, bool last) {
     uint64_t lowest = g_ascii_strtoull(json_text(tracks->envelope, "from"), NULL, 16);
     uint64_t highest = g_ascii_strtoull(json_text(tracks->envelope, "to"), NULL, 16);
-    int shift = (int)json_number(tracks->envelope, "shift");
+    int shift =
+        (int)json_number(tracks->envelope, tracks->track == TRACK_PLANE ? "plane_shift" : "shift");
     uint64_t edge = (((lowest >> shift) + cell + last) << shift) - last;
     edge = CLAMP(edge, lowest, highest);
     return CLAMP(edge, format_ordinal(tracks->format, -INFINITY),
@@ -33,9 +34,10 @@ static uint64_t edge_of(const Tracks *tracks, size_t cell, bool last) {
 }
 
 static char *describe(const Tracks *tracks, int then, int now) {
-    if (tracks->track == TRACK_ULP && now > tracks->format->precision)
+    bool in_ulps = tracks->track == TRACK_ULP || tracks->track == TRACK_PLANE;
+    if (in_ulps && now > tracks->format->precision)
         return g_strdup("has a fault that it did not have");
-    if (tracks->track == TRACK_ULP)
+    if (in_ulps)
         return g_strdup_printf("has errors above %.3g ULP, and had none above %.3g",
                                ldexp(1, now - 1), ldexp(1, MAX(then, 1)));
     if (tracks->track == TRACK_ABSOLUTE)
@@ -44,8 +46,25 @@ static char *describe(const Tracks *tracks, int then, int now) {
     return g_strdup("has larger errors, or more faults");
 }
 
+static char *range_of(const Tracks *tracks, size_t first, size_t last) {
+    return g_strdup_printf("%s:%s",
+                           format_decimal(tracks->format, edge_of(tracks, first, false)).text,
+                           format_decimal(tracks->format, edge_of(tracks, last, true)).text);
+}
+
+static void report_in_plane(const Tracks *tracks, size_t cell) {
+    g_autofree char *of_x = range_of(tracks, cell / PLANE_SIDE, cell / PLANE_SIDE);
+    g_autofree char *of_y = range_of(tracks, cell % PLANE_SIDE, cell % PLANE_SIDE);
+    g_autofree char *text = describe(tracks, tracks->then[cell], tracks->now[cell]);
+    finding_add(tracks->findings, LEVEL_WORSE, NULL, "x in %s with y in %s %s", of_x, of_y, text);
+}
+
 /* `steepest` is the cell that rose most. */
 static void report(const Tracks *tracks, size_t first, size_t last, size_t steepest) {
+    if (tracks->track == TRACK_PLANE) {
+        report_in_plane(tracks, steepest);
+        return;
+    }
     const Format *format = tracks->format;
     const char *seek = tracks->track == TRACK_ABSOLUTE ? "worst_abs" : "worst";
     if (tracks->track == TRACK_ULP && tracks->now[steepest] > format->precision)
@@ -55,10 +74,9 @@ static void report(const Tracks *tracks, size_t first, size_t last, size_t steep
                   format_spell(format, edge_of(tracks, steepest, false)).text,
                   format_spell(format, edge_of(tracks, steepest, true)).text);
     g_autofree char *text = describe(tracks, tracks->then[steepest], tracks->now[steepest]);
+    g_autofree char *range = range_of(tracks, first, last);
     finding_add(tracks->findings, LEVEL_WORSE, tracks->track < TRACK_SUM_X ? example : NULL,
-                "%c in %s:%s %s", tracks->track == TRACK_SUM_Y ? 'y' : 'x',
-                format_decimal(format, edge_of(tracks, first, false)).text,
-                format_decimal(format, edge_of(tracks, last, true)).text, text);
+                "%c in %s %s", tracks->track == TRACK_SUM_Y ? 'y' : 'x', range, text);
 }
 
 static int rise_of(const Tracks *tracks, size_t cell) {
@@ -101,7 +119,7 @@ void difference_of_envelopes(json_t *findings, const json_t *before, const json_
     for (tracks->track = 0; tracks->track < TRACKS; tracks->track++) {
         track_read(json_object_get(then, track_names[tracks->track]), tracks->then);
         track_read(json_object_get(now, track_names[tracks->track]), tracks->now);
-        if (compare_track(tracks) && tracks->track == TRACK_ULP)
+        if (compare_track(tracks))
             return;
     }
 }

@@ -1,6 +1,6 @@
 #include "reports/envelope.h"
 
-const char *const track_names[TRACKS] = {"ulp", "abs", "sum_x", "sum_y"};
+const char *const track_names[TRACKS] = {"ulp", "abs", "plane", "sum_x", "sum_y"};
 
 /* Lines break at fixed places, so that a change in one cell leaves the other lines alone. */
 enum { CELLS_PER_LINE = 512 };
@@ -76,8 +76,9 @@ bool envelope_check(const json_t *row) {
         return true;
     g_autofree int16_t *levels = g_new(int16_t, ENVELOPE_CELLS);
     double shift = json_number(envelope, "shift");
-    bool sound =
-        json_text(envelope, "from") && json_text(envelope, "to") && shift >= 0 && shift < 64;
+    double plane_shift = json_number(envelope, "plane_shift");
+    bool sound = json_text(envelope, "from") && json_text(envelope, "to") &&
+                 MIN(shift, plane_shift) >= 0 && MAX(shift, plane_shift) < 64;
     for (Track track = 0; sound && track < TRACKS; track++) {
         const json_t *lines = json_object_get(envelope, track_names[track]);
         sound = !lines || track_read(lines, levels);

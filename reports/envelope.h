@@ -10,10 +10,10 @@
 
 #include <stdint.h>
 
-enum { ENVELOPE_CELLS = 1 << 15 };
+enum { ENVELOPE_CELLS = 1 << 15, PLANE_SIDE = 128 };
 
 /* The first two are for one argument, and the others for two. */
-typedef enum { TRACK_ULP, TRACK_ABSOLUTE, TRACK_SUM_X, TRACK_SUM_Y, TRACKS } Track;
+typedef enum { TRACK_ULP, TRACK_ABSOLUTE, TRACK_PLANE, TRACK_SUM_X, TRACK_SUM_Y, TRACKS } Track;
 
 extern const char *const track_names[TRACKS];
 

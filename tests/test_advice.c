@@ -134,6 +134,13 @@ static void test_ranges_are_true(G_GNUC_UNUSED void **state) {
     g_autoptr(json_t) swept = shell_json("ulpscope advise exp --range 5.5:6 --exhaustive --json -");
     assert_json(at(edge, "advice.0.safe_ranges.0"), "['0x1.6p+2', '0x1.70d38ep+2']");
     assert_json(at(swept, "advice.0.safe_ranges.0"), "['0x1.6p+2', '0x1.70d38ep+2']");
+    /* Fast math is wrong at 1799.9999 alone, and at 164, 287 and a few more. */
+    g_autoptr(json_t) wrap =
+        advise("--cuda 'x-360*floorf(x/360)' --math 'fmod(x,360)' --range 1100:2000");
+    assert_json(at(wrap, "advice.0.verdict"), "'unsafe'");
+    g_autoptr(json_t) bucket =
+        advise("--cuda 'floorf(x/41)' --math '(x-fmod(x,41))/41' --range 100:200");
+    assert_json(at(bucket, "advice.0.safe_ranges.1.0"), "'0x1.480002p+7'");
     g_autoptr(json_t) pairs = advise("div --range 1:3e38");
     assert_json(at(pairs, "advice.0.safe_ranges"), "[]");
 }

@@ -31,6 +31,7 @@ static void test_single_inputs(G_GNUC_UNUSED void **state) {
         {"--cuda 'x*x>=17?2*x:x' --math 'x*x>=17?2*x:x'", "4.1231055"},
         {"--cuda 'y>0.1f?x:-x' --math 'y>0.1?x:-x' --range -1e9:1e9", ", 0.1 gave"},
         {"--cuda 'x<77.7f?x:0' --math x --range 1:77.7", "x = 77.7 gave 0"},
+        {"--cuda 'x>=1000&&x<=1010?0:x' --math x --dtype i32 --waive 1000:1005", "x = 1010 gave 0"},
         {"--cuda 'x>123456?x:0' --math 'x>=123456?x:0' --dtype i32", "x = 123456 gave 0"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *arguments = g_strconcat("check --max-ulp 1 ", cases[i][0], FEW, NULL);
@@ -58,6 +59,22 @@ static void test_a_large_error_hides_no_other(G_GNUC_UNUSED void **state) {
     expect_text(0, PAIR "'__sinf(x)*y' --range 2:4 --samples 2e5 --variant precise --update",
                 "1 passed");
     expect_text(1, PAIR "'(y<2.5f?sinf(x):y<2.6f?__sinf(x)*1.00001f:__sinf(x))*y'", "FAIL");
+}
+
+static void test_changes_in_the_plane(G_GNUC_UNUSED void **state) {
+#define XLOGY "check --math 'x==0?0:x*log(x/y)' --baseline plane.json --cuda "
+    expect_text(0,
+                XLOGY "'x*logf(x/y)' --range 0.001:1000 --samples 1e6 --variant precise --update",
+                "1 passed");
+    expect_text(1, XLOGY "'(y==3.3f?1.2f:1)*x*logf(x/y)'", "has errors above");
+    expect_text(
+        1,
+        XLOGY
+        "'y>100&&y<200&&x>1&&x<2?x*logf(x/y)*1.0001f:x>y?(float)(x*log((double)x/y)):x*logf(x/y)'",
+        "has errors above");
+    expect_text(0, XLOGY "'x>777.7f&&y<3.3f?(float)(x*log((double)x/y)):x*logf(x/y)'", "1 passed");
+    expect_text(0, XLOGY "'x*logf(x/y)' --range 0:100 --update", "1 passed");
+    expect_text(0, XLOGY "'x==0?0:x*logf(x/y)'", "1 passed");
 }
 
 static void test_a_changed_function(G_GNUC_UNUSED void **state) {
@@ -115,7 +132,8 @@ static void test_budgets_on_integers(G_GNUC_UNUSED void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(test_undecided_nan),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(test_changes_in_the_plane),
+                                       cmocka_unit_test(test_undecided_nan),
                                        cmocka_unit_test(test_single_inputs),
                                        cmocka_unit_test(test_a_budget_near_the_limit),
                                        cmocka_unit_test(test_a_large_error_hides_no_other),

@@ -17,6 +17,8 @@ static void test_unchanged_code_passes(G_GNUC_UNUSED void **state) {
 static void test_changed_code_and_formulas_fail(G_GNUC_UNUSED void **state) {
     write_file("code.ini", "[sinc]\ncuda = __sinf(x)/x\nmath = sin(x)/x\n");
     expect_text(1, "check --ops code.ini --baseline '" DATA "results.json'", "misrounded, from");
+    write_file("better.ini", "[sinc]\ncuda = sin((double)x)/x\nmath = sin(x)/x\n");
+    expect_text(0, "check --ops better.ini --baseline '" DATA "results.json'", "1 passed");
     write_file("math.ini", "[sinc]\ncuda = sinf(x)/x\nmath = sin(x)/x*(1+2^-26)\n");
     expect_text(1, "check --ops math.ini --baseline '" DATA "results.json'",
                 "the function has changed");

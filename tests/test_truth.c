@@ -69,6 +69,7 @@ static void test_exact_ties_are_decided(G_GNUC_UNUSED void **state) {
                                            {"x*0.1<0.3", "3", "'0x0p+0'"},
                                            {"sqrt(0.01*x)*5+2^-24", "4", "'0x1p+0'"},
                                            {"(0.1*x)^2*25+2^-24", "2", "'0x1p+0'"},
+                                           {"hypot(0.3*x,0.4*x)+2^-24", "2", "'0x1p+0'"},
                                            {"fmod(x,0.1)", "-1", "'-0x0p+0'"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *arguments =

@@ -67,8 +67,12 @@ bool kernel_compile(Kernel *kernel, const Target *target, CudaCode *code, GError
             (Signature){.entry = g_strdup("ulpscope_evaluate"), .threads = DEFAULT_BLOCK};
     else if (!signature_read(&kernel->signature, op, &module, error))
         return false;
-    if (kernel->constants)
+    /* The compiler may have rewritten a comparison, so the text's own constants count too. */
+    if (kernel->constants) {
+        constants_of_text(kernel->constants, op->format,
+                          json_text(op->stanza, op_source_key(op, kernel->variant)));
         constants_of_ptx(kernel->constants, op->format, &module, kernel->signature.entry);
+    }
     if (op->format->size < sizeof(double) && widens_to_double(&module, kernel->signature.entry))
         json_array_append_new(
             kernel->warnings,

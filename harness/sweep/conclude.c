@@ -15,6 +15,11 @@ bool conclude_searches(Station *station, size_t kernel, Tally *tally, GError **e
     for (guint i = 0; searches && i < plan->hints->len; i++)
         tally->want_digest -=
             judge_digest_want(&station->judge, g_array_index(plan->hints, Input, i));
+    /* Code can be wrong at one jump and right all around it, which leaves a sample no hint. */
+    for (size_t region = 0; region < tally->region_count; region++)
+        for (size_t i = 0; sweep->critical->jumps[region] && i < sweep->policy->tolerance_count;
+             i++)
+            tally->breaches[i].near[region] |= NEAR_OVERALL | NEAR_TYPICAL;
     if ((plan_is_sample(plan) && !search_critical(station, kernel, tally, error)) ||
         (searches && sweep_searches(sweep) && !search_worst(station, kernel, tally, error)))
         return false;

@@ -32,7 +32,7 @@ static uint64_t negated(const Format *format, uint64_t ordinal) {
     return format_ordinal(format, -value_at(format, ordinal));
 }
 
-/* Whether one node of the formula is less than another, along one argument. */
+/* Whether a condition holds, along one argument. */
 typedef struct {
     const Plan *plan;
     Exact *exact;
@@ -128,26 +128,53 @@ static void walk_along(Critical *critical, const Op *op, Walk *walk, const GArra
     }
 }
 
-/* `right` is a node, or GRAPH_FAILED for zero. */
-static void add_flips(Critical *critical, const Op *op, const Plan *plan, const GArray *stops,
-                      int left, int right, int64_t *budget) {
+/* A condition on the operands u and v of one of the formula's nodes. It has no nodes if the graph
+ * is too large to take it. */
+static Formula *condition_on(const Op *op, const char *text, int u, int v) {
     GArray *graph = graph_from(op->formula);
-    if (right == GRAPH_FAILED)
-        right = graph_expand(graph, "0", 0, 0, 0);
-    g_autoptr(Formula) less =
-        graph_finish(graph, graph_operation(graph, OPERATION_LESS, 2, left, right));
-    if (less->count == 0)
-        return;
-    const bool uses[] = {has_operation(less, OPERATION_X), less->uses_y};
-    Walk walk = {.plan = plan,
-                 .exact = exact_new(less, format_find("f64", NULL)),
-                 .cost = less->count,
-                 .budget = budget};
+    return graph_finish(graph, graph_expand(graph, text, u, v, 0));
+}
+
+static Walk walk_new(const Plan *plan, const Formula *condition, int64_t *budget) {
+    return (Walk){.plan = plan,
+                  .exact = exact_new(condition, format_find("f64", NULL)),
+                  .cost = condition->count,
+                  .budget = budget};
+}
+
+static void add_flips(Critical *critical, const Op *op, const Plan *plan, const GArray *stops,
+                      Formula *owned, int64_t *budget) {
+    g_autoptr(Formula) condition = owned;
+    const bool uses[] = {has_operation(condition, OPERATION_X), condition->uses_y};
+    Walk walk = walk_new(plan, condition, budget);
     for (walk.axis = 0; walk.axis < MAX_ARITY; walk.axis++)
         if (uses[walk.axis])
             walk_along(critical, op, &walk, stops, uses[!walk.axis]);
     exact_free(walk.exact);
 }
+
+/* From a quotient of 2^24 up, neighbouring inputs are a jump apart, so a sample meets plenty. */
+static void mark_jumps(Critical *critical, const Op *op, const Plan *plan, const Node *remainder,
+                       int64_t *budget) {
+    g_autoptr(Formula) condition = condition_on(op, "(2*abs(u) >= abs(v)) * (abs(u) < 2^24*abs(v))",
+                                                remainder->operands[0], remainder->operands[1]);
+    Walk walk = walk_new(plan, condition, budget);
+    for (size_t region = 0; condition->count > 0 && region + 1 < plan_region_count(plan);
+         region++) {
+        uint64_t low = 0;
+        uint64_t high = 0;
+        plan_region_bounds(plan, region, &low, &high);
+        critical->jumps[region] |= outcome_at(&walk, low) == 1 || outcome_at(&walk, high) == 1;
+    }
+    exact_free(walk.exact);
+}
+
+/* What flips where an operation has a step, a corner or a pole. */
+static const char *const conditions[OPERATION_COUNT] = {
+    [OPERATION_LESS] = "u < v",   [OPERATION_LESS_EQUAL] = "u < v",
+    [OPERATION_EQUAL] = "u < v",  [OPERATION_NOT_EQUAL] = "u < v",
+    [OPERATION_DIVIDE] = "v < 0", [OPERATION_ABS] = "u < 0",
+    [OPERATION_RELU] = "u < 0",   [OPERATION_FMOD] = "2 * abs(fmod(u, v)) < abs(v)"};
 
 static void add_all_flips(Critical *critical, const Op *op, const Plan *plan) {
     const Formula *formula = op->formula;
@@ -156,23 +183,21 @@ static void add_all_flips(Critical *critical, const Op *op, const Plan *plan) {
     int64_t budget = 1 << 21;
     for (int i = 0, walks = 0; i < formula->count && walks < MAX_COMPARISONS; i++) {
         const Node *node = &formula->nodes[i];
-        Operation operation = node->operation;
-        bool compares = operation >= OPERATION_LESS && operation <= OPERATION_NOT_EQUAL;
-        bool has_pole_or_corner = operation == OPERATION_DIVIDE || operation == OPERATION_ABS ||
-                                  operation == OPERATION_RELU;
-        if (node->varies && compares)
-            add_flips(critical, op, plan, stops, node->operands[0], node->operands[1], &budget);
-        else if (node->varies && has_pole_or_corner)
-            add_flips(critical, op, plan, stops, node->operands[node->arity - 1], GRAPH_FAILED,
-                      &budget);
-        walks += node->varies && (compares || has_pole_or_corner);
+        const char *text = conditions[node->operation];
+        if (!text || !node->varies)
+            continue;
+        add_flips(critical, op, plan, stops,
+                  condition_on(op, text, node->operands[0], node->operands[1]), &budget);
+        if (node->operation == OPERATION_FMOD && plan->arity == 1)
+            mark_jumps(critical, op, plan, node, &budget);
+        walks++;
     }
-    add_flips(critical, op, plan, stops, formula->count - 1, GRAPH_FAILED, &budget);
+    add_flips(critical, op, plan, stops, condition_on(op, "u < 0", formula->count - 1, 0), &budget);
 }
 
 void critical_init(Critical *critical, const Op *op, const Plan *plan) {
-    *critical = (Critical){g_array_new(FALSE, FALSE, sizeof(uint64_t)),
-                           g_array_new(FALSE, FALSE, sizeof(Input))};
+    *critical = (Critical){.values = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
+                           .pairs = g_array_new(FALSE, FALSE, sizeof(Input))};
     if (plan->coverage == COVER_LISTED || op->method == METHOD_FIRST)
         return;
     add_ordinal(critical->values, plan->first);

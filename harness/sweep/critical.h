@@ -9,8 +9,9 @@
 
 /* What the formula and the range give. */
 typedef struct {
-    GArray *values; /* ordinals, for any argument */
-    GArray *pairs;  /* Input: where a comparison of both arguments flips */
+    GArray *values;               /* ordinals, for any argument */
+    GArray *pairs;                /* Input: where a comparison of both arguments flips */
+    bool jumps[PLAN_REGIONS + 1]; /* by region: a remainder jumps there, too often to list */
 } Critical;
 
 /* Finds none if the inputs are listed. */

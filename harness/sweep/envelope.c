@@ -4,20 +4,38 @@
 
 /* A cell needs some inputs for its level to be steady. The sums for two arguments seldom repeat
  * from cell to cell, so they get fewer. */
-size_t envelope_cells(const Plan *plan) {
+size_t envelope_cells(const Plan *plan, Track track) {
     enum { LEAST_INPUTS = 16, PAIR_CELLS = 2048 };
+    if (track == TRACK_PLANE)
+        return (size_t)PLANE_SIDE * PLANE_SIDE;
     uint64_t most = plan->arity == 1 ? ENVELOPE_CELLS : PAIR_CELLS;
     return plan->coverage == COVER_LISTED ? most
                                           : CLAMP(plan->cells / LEAST_INPUTS, PLAN_REGIONS, most);
 }
 
 static int shift_of(const Plan *plan) {
-    return shift_to_fit(plan->lowest, plan->highest, envelope_cells(plan));
+    return shift_to_fit(plan->lowest, plan->highest, envelope_cells(plan, TRACK_ULP));
+}
+
+static int plane_shift_of(const Plan *plan) {
+    enum { LEAST_INPUTS = 256, LEAST_SIDE = 8 };
+    uint64_t side = PLANE_SIDE;
+    while (side > LEAST_SIDE && side * side * LEAST_INPUTS > plan->cells)
+        side /= 2;
+    return shift_to_fit(plan->lowest, plan->highest, side);
+}
+
+/* Critical inputs come and go with the code's constants, so one that is only somewhat worse than
+ * the sample around it must not count as a change. There are far more of them for two arguments. */
+static double weight_of(const Plan *plan, const Errors *errors) {
+    if (!errors->critical)
+        return 1;
+    return plan->arity == 1 ? 0x1p-2 : 0x1p-8;
 }
 
 uint64_t *envelope_track(Envelope *envelope, Track track, const Plan *plan) {
     if (!envelope->tracks[track])
-        envelope->tracks[track] = g_new0(uint64_t, envelope_cells(plan));
+        envelope->tracks[track] = g_new0(uint64_t, envelope_cells(plan, track));
     return envelope->tracks[track];
 }
 
@@ -50,8 +68,9 @@ static void add_singles(Envelope *envelope, const Plan *plan, const Errors *erro
                                                          x | ((UINT64_C(1) << shift) - 1)));
         Peaks peaks = ISA_PICK(compare_loops)
                           ->find_peaks(errors->errors + first, errors->ulps + first, count);
-        double error = lesser(peaks.ulps * errors->weight, largest_error(plan));
-        for (size_t lane = first; errors->kinds && lane < first + count; lane++)
+        double error = lesser(peaks.ulps * weight_of(plan, errors), largest_error(plan));
+        for (size_t lane = first; errors->kinds && !errors->critical && lane < first + count;
+             lane++)
             if (errors->kinds[lane] != FAULT_NONE) {
                 error = 2 * largest_error(plan);
                 break;
@@ -60,36 +79,54 @@ static void add_singles(Envelope *envelope, const Plan *plan, const Errors *erro
         if (error > 2)
             raise_to(envelope, TRACK_ULP, plan, cell, error);
         if (peaks.absolute > 0)
-            raise_to(envelope, TRACK_ABSOLUTE, plan, cell, peaks.absolute * errors->weight);
+            raise_to(envelope, TRACK_ABSOLUTE, plan, cell,
+                     peaks.absolute * weight_of(plan, errors));
     }
+}
+
+/* Faults gather on lines that a sample all but misses, such as y = 0, y = 1 and x = y. Any new
+ * constant crosses those, so only a fault at a critical input away from them is news. */
+static bool is_ordinary(double x, double y) {
+    const double sizes[] = {fabs(x), fabs(y)};
+    bool ordinary = fabs(sizes[0] - sizes[1]) > sizes[0] / 64;
+    for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++)
+        ordinary &= sizes[i] > 0x1p-20 && sizes[i] < 0x1p20 && fabs(sizes[i] - 1) > 0x1p-6;
+    return ordinary;
 }
 
 static void add_pairs(Envelope *envelope, const Plan *plan, const Errors *errors) {
     int shift = shift_of(plan);
+    int plane_shift = plane_shift_of(plan);
     double largest = largest_error(plan);
+    double weight = weight_of(plan, errors);
+    uint64_t *plane = envelope_track(envelope, TRACK_PLANE, plan);
     uint64_t *sums[] = {envelope_track(envelope, TRACK_SUM_X, plan),
                         envelope_track(envelope, TRACK_SUM_Y, plan)};
     for (size_t lane = 0; lane < errors->count; lane++) {
         bool faulty = errors->kinds && errors->kinds[lane] != FAULT_NONE;
         double error = faulty ? 2 * largest : lesser(errors->errors[lane], largest);
-        for (int argument = 0; error > 2 && argument < MAX_ARITY; argument++) {
+        if (error * weight <= 2 ||
+            (errors->critical && !is_ordinary(errors->x[lane], errors->y[lane])))
+            continue;
+        size_t cell = 0;
+        for (int argument = 0; argument < MAX_ARITY; argument++) {
             uint64_t ordinal = batch_ordinal(plan, errors->batch, argument, errors->start + lane);
-            sums[argument][(ordinal >> shift) - (plan->lowest >> shift)] +=
-                (uint64_t)level_of(error);
+            cell = cell * PLANE_SIDE + (ordinal >> plane_shift) - (plan->lowest >> plane_shift);
+            if (!errors->critical)
+                sums[argument][(ordinal >> shift) - (plan->lowest >> shift)] +=
+                    (uint64_t)level_of(error);
         }
+        plane[cell] = MAX(plane[cell], double_bits(error * weight));
     }
 }
 
 void envelope_add(Envelope *envelope, const Plan *plan, const Errors *errors) {
-    if (plan->arity == 1)
-        add_singles(envelope, plan, errors);
-    else if (errors->weight == 1)
-        add_pairs(envelope, plan, errors);
+    (plan->arity == 1 ? add_singles : add_pairs)(envelope, plan, errors);
 }
 
 void envelope_merge(Envelope *envelope, const Envelope *other, const Plan *plan) {
-    size_t count = envelope_cells(plan);
     for (Track track = 0; track < TRACKS; track++) {
+        size_t count = envelope_cells(plan, track);
         const uint64_t *others = other->tracks[track];
         uint64_t *cells = others ? envelope_track(envelope, track, plan) : NULL;
         for (size_t i = 0; others && i < count; i++)
@@ -108,13 +145,15 @@ static int16_t level_in(Track track, uint64_t cell) {
 
 json_t *envelope_json(const Envelope *envelope, const Plan *plan) {
     int shift = shift_of(plan);
-    size_t count = envelope_cells(plan);
     json_t *object =
         json_pack("{so so si}", "from", json_sprintf("%" G_GINT64_MODIFIER "x", plan->lowest), "to",
                   json_sprintf("%" G_GINT64_MODIFIER "x", plan->highest), "shift", shift);
+    if (plan->arity == 2)
+        json_object_set_new(object, "plane_shift", json_integer(plane_shift_of(plan)));
     g_autofree int16_t *levels = g_new(int16_t, ENVELOPE_CELLS);
     for (Track track = 0; track < TRACKS; track++) {
         const uint64_t *cells = envelope->tracks[track];
+        size_t count = envelope_cells(plan, track);
         for (size_t i = 0; cells && i < ENVELOPE_CELLS; i++)
             levels[i] = level_in(track, i < count ? cells[i] : 0);
         if (cells)

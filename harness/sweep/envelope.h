@@ -6,7 +6,8 @@
 
 typedef struct {
     /* By cell, or null while there is nothing to note. For one argument, the bits of the largest
-     * error in ULP and of the largest absolute one. For two, the sums of the errors' levels. */
+     * error in ULP and of the largest absolute one. For two, those of the largest error in the
+     * plane, and the sums of the errors' levels. */
     uint64_t *tracks[TRACKS];
 } Envelope;
 
@@ -14,9 +15,9 @@ typedef struct {
 typedef struct {
     const Batch *batch;
     size_t start, count;
-    const double *errors, *ulps; /* by lane */
-    const uint8_t *kinds;        /* by lane; null if no input has a fault */
-    double weight;               /* that errors are multiplied by */
+    const double *x, *y, *errors, *ulps; /* by lane */
+    const uint8_t *kinds;                /* by lane; null if no input has a fault */
+    bool critical;                       /* and not counted */
 } Errors;
 
 void envelope_add(Envelope *envelope, const Plan *plan, const Errors *errors);
@@ -25,6 +26,6 @@ void envelope_clear(Envelope *envelope);
 
 /* The cells of a track, which are allocated on first use. */
 uint64_t *envelope_track(Envelope *envelope, Track track, const Plan *plan);
-size_t envelope_cells(const Plan *plan);
+size_t envelope_cells(const Plan *plan, Track track);
 
 json_t *envelope_json(const Envelope *envelope, const Plan *plan);

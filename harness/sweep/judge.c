@@ -291,16 +291,12 @@ static void compare(Judge *judge, const Block *block, const Entry *entry, Judged
 
 static void add_to_envelope(const Judge *judge, const Block *block, const Entry *entry,
                             bool suspected) {
-    /* Critical inputs come and go with the code's constants, so one that is only a little worse
-     * than the sample around it must not count as a change. */
     const Comparison *comparison = judge->comparison;
-    Errors errors = {block->batch,
-                     block->start,
-                     comparison->count,
-                     comparison->errors,
-                     comparison->truth.ulp,
-                     suspected && block->counted ? entry->kinds + block->start : NULL,
-                     block->counted ? 1 : 0.25};
+    Errors errors = {block->batch,          block->start,
+                     comparison->count,     comparison->x,
+                     comparison->y,         comparison->errors,
+                     comparison->truth.ulp, suspected ? entry->kinds + block->start : NULL,
+                     !block->counted};
     envelope_add(&entry->tally->envelope, judge->plan, &errors);
 }
 

@@ -119,7 +119,7 @@ static void walk(Tape *tape, Tally *tally) {
 
 /* Only cells that hold something are listed, each after its number from 1. A zero ends the list. */
 static void walk_track(Tape *tape, Envelope *envelope, Track track, const Plan *plan) {
-    size_t count = envelope_cells(plan);
+    size_t count = envelope_cells(plan, track);
     for (uint64_t number = 1;; number++) {
         const uint64_t *cells = envelope->tracks[track];
         while (tape->out && cells && number <= count && cells[number - 1] == 0)

@@ -23,12 +23,16 @@ static void doubt_around(const Plan *plan, const Span *span, bool edges_too, boo
     enum { LONG = 16 };
     if (!edges_too && !span->scattered && (span->last - span->first) / LONG >= plan->stride)
         return;
-    size_t last_region = plan_region_count(plan) - 2;
+    /* The next one may be a binade away, as the multiples of a number are. */
+    uint64_t reach = UINT64_C(1) << (edges_too ? plan->region_shift : plan->format->precision - 1);
+    uint64_t lowest = MAX(plan->first, plan_minus_infinity(plan));
+    uint64_t highest = MIN(plan->last, plan->infinity);
     const uint64_t ends[] = {span->first, span->last};
     for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
-        size_t region = plan_region(plan, ends[i]);
-        for (size_t near = region - (region > 0); near <= MIN(region + 1, last_region); near++)
-            doubted[near] = true;
+        size_t last = plan_region(plan, ends[i] + MIN(reach, highest - ends[i]));
+        for (size_t region = plan_region(plan, ends[i] - MIN(reach, ends[i] - lowest));
+             region <= last; region++)
+            doubted[region] = true;
     }
 }
 
