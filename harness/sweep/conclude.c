@@ -94,6 +94,7 @@ json_t *conclude_row(Station *station, size_t kernel, Tally *tally, GError **err
     json_t *row = row_accuracy(plan, tally, entry->bound);
     json_object_update_new(row, json_pack("{sO so*}", "points", points, "tally", part));
     if (sweep->policy->purpose != PURPOSE_RUN)
-        json_object_update_new(row, row_policy(plan, tally, sweep->policy, entry->variant));
+        json_object_update_new(row, row_policy(plan, tally, sweep->policy, entry->variant,
+                                               sweep->kernels[kernel] == sweep->advised));
     return row;
 }

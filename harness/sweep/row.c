@@ -171,8 +171,8 @@ static json_t *bounds_json(const Plan *plan, const Tally *tally, const Bound *bo
 }
 
 /* A tail that has results of its own was tried on too few inputs to say where its failures end. */
-static json_t *within_json(const Plan *plan, Breach *breach, const Tail *tail) {
-    g_autoptr(GArray) stretches = within_ranges(plan, breach);
+static json_t *within_json(const Plan *plan, Breach *breach, const Tail *tail, bool exact) {
+    g_autoptr(GArray) stretches = within_ranges(plan, breach, exact);
     json_t *ranges = json_array();
     for (guint i = 0; i < stretches->len && !(tail->differing > 0 && breach->beyond.found); i++) {
         Stretch stretch = g_array_index(stretches, Stretch, i);
@@ -196,13 +196,15 @@ static json_t *breach_json(const Plan *plan, Breach *breach) {
                      usage_json(plan, &breach->typical), "beyond", beyond);
 }
 
-json_t *row_policy(const Plan *plan, Tally *tally, const Policy *policy, const Variant *variant) {
+json_t *row_policy(const Plan *plan, Tally *tally, const Policy *policy, const Variant *variant,
+                   bool advised) {
     json_t *tolerances = json_array();
     for (size_t i = 0; i < MIN(policy->tolerance_count, STATED_TOLERANCES); i++) {
         json_t *tolerance = json_pack("{ss}", "tolerance", policy->tolerances[i].text);
         json_object_update_new(tolerance, breach_json(plan, &tally->breaches[i]));
-        json_object_set_new(tolerance, "within",
-                            within_json(plan, &tally->breaches[i], &tally->tail));
+        json_object_set_new(
+            tolerance, "within",
+            within_json(plan, &tally->breaches[i], &tally->tail, advised && i == 0));
         if (policy_needs_precise(policy))
             json_object_set_new(tolerance, "added",
                                 breach_json(plan, &tally->breaches[STATED_TOLERANCES + i]));

@@ -16,7 +16,8 @@ json_t *row_digest(uint64_t digest);
 json_t *row_accuracy(const Plan *plan, Tally *tally, const Bound *bound);
 
 /* "tolerances", "waivers", and whether the policy "exempts" anything. */
-json_t *row_policy(const Plan *plan, Tally *tally, const Policy *policy, const Variant *variant);
+json_t *row_policy(const Plan *plan, Tally *tally, const Policy *policy, const Variant *variant,
+                   bool advised);
 json_t *row_waivers(const Policy *policy, const Variant *variant, const WaiverUse *uses);
 
 /* A tail with results of its own must have had all the inputs too. */

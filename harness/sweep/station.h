@@ -17,6 +17,7 @@ typedef struct {
     const Critical *critical;
     const Kernel *kernels[VARIANT_COUNT];
     size_t kernel_count;
+    const Kernel *advised; /* that of fast math, whose ranges advice shows; may be null */
     int threads;
     /* Called often, from any thread, with the share of the chunks that is done. May be null. */
     void (*progress)(double share);

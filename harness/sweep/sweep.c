@@ -128,7 +128,8 @@ static bool find_doubts(Dispenser *dispenser, uint32_t *swept) {
     const Sweep *sweep = dispenser->sweep;
     for (size_t i = 0; i < sweep->kernel_count; i++)
         within_find_doubts(sweep->plan, sweep->op, sweep->policy,
-                           &dispenser->stations[0].tallies[i], UINT32_C(1) << i, dispenser->doubts);
+                           &dispenser->stations[0].tallies[i], sweep->kernels[i] == sweep->advised,
+                           UINT32_C(1) << i, dispenser->doubts);
     bool any = false;
     for (size_t piece = 0; piece < within_pieces(sweep->plan); piece++) {
         dispenser->doubts[piece] &= ~swept[piece];

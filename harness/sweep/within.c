@@ -21,10 +21,11 @@ static GArray *find_gaps(const Plan *plan, Breach *breach) {
  * other is a sign of more that the sample has missed. */
 static void doubt_around(const Plan *plan, const Span *span, bool edges_too, bool *doubted) {
     enum { LONG = 16 };
-    if (!edges_too && !span->scattered && (span->last - span->first) / LONG >= plan->stride)
+    bool has_edge = !span->scattered && (span->last - span->first) / LONG >= plan->stride;
+    if (has_edge && !edges_too)
         return;
     /* The next one may be a binade away, as the multiples of a number are. */
-    uint64_t reach = UINT64_C(1) << (edges_too ? plan->region_shift : plan->format->precision - 1);
+    uint64_t reach = has_edge ? plan->stride : UINT64_C(1) << (plan->format->precision - 1);
     uint64_t lowest = MAX(plan->first, plan_minus_infinity(plan));
     uint64_t highest = MIN(plan->last, plan->infinity);
     const uint64_t ends[] = {span->first, span->last};
@@ -60,7 +61,7 @@ static void add_parts(GArray *parts, const Plan *plan, Stretch stretch, const bo
     }
 }
 
-GArray *within_ranges(const Plan *plan, Breach *breach) {
+GArray *within_ranges(const Plan *plan, Breach *breach, bool exact) {
     g_autoptr(GArray) gaps = find_gaps(plan, breach);
     if (plan->coverage == COVER_ALL || (plan_is_sample(plan) && !breach->beyond.found))
         return g_steal_pointer(&gaps);
@@ -69,7 +70,7 @@ GArray *within_ranges(const Plan *plan, Breach *breach) {
     if (plan->coverage == COVER_LISTED || plan->arity == 2)
         return ranges;
     bool doubted[PLAN_REGIONS + 1] = {false};
-    if (!within_can_sweep(plan))
+    if (!exact || !within_can_sweep(plan))
         find_doubted(plan, breach, true, doubted);
     for (guint i = 0; i < gaps->len; i++) {
         Stretch gap = g_array_index(gaps, Stretch, i);
@@ -123,14 +124,14 @@ static void mark_typical(const Plan *plan, const Op *op, const Breach *breach, u
 }
 
 void within_find_doubts(const Plan *plan, const Op *op, const Policy *policy, Tally *tally,
-                        uint32_t bit, uint32_t *pieces) {
+                        bool exact, uint32_t bit, uint32_t *pieces) {
     bool advice = policy->purpose == PURPOSE_ADVICE;
     for (size_t i = 0; i < policy->tolerance_count; i++) {
         Breach *breach = &tally->breaches[i];
         if (!policy_needs_proof(policy, i, op))
             continue;
-        /* Once an input has failed, only advice still has ranges to give. */
-        if (breach->overall.share <= 1 || (advice && i < STATED_TOLERANCES))
+        /* Once an input has failed, the verdict is known, and only ranges are left to find. */
+        if (breach->overall.share <= 1 || (exact && i == 0))
             mark_gaps(plan, breach, bit, pieces);
         if (advice && breach->typical.share <= 1)
             mark_typical(plan, op, breach, bit, pieces);

@@ -11,8 +11,9 @@ typedef struct {
     uint64_t low, high; /* ordinals of x */
 } Stretch;
 
-/* An array of Stretch, in which all inputs pass. It condenses the failing ranges. */
-GArray *within_ranges(const Plan *plan, Breach *breach);
+/* An array of Stretch, in which all inputs pass. It condenses the failing ranges. Unless they are
+ * `exact`, they leave out the regions that are in doubt. */
+GArray *within_ranges(const Plan *plan, Breach *breach, bool exact);
 
 /* Whether a sample's doubts can be settled by sweeping. */
 static inline bool within_can_sweep(const Plan *plan) {
@@ -27,6 +28,6 @@ static inline size_t within_pieces(const Plan *plan) {
 Stretch within_piece(const Plan *plan, size_t piece);
 
 /* Sets `bit` for each piece that a kernel's claims need swept. What that finds may call for more.
- */
+ * `exact` is for the ranges of the first tolerance. */
 void within_find_doubts(const Plan *plan, const Op *op, const Policy *policy, Tally *tally,
-                        uint32_t bit, uint32_t *pieces);
+                        bool exact, uint32_t bit, uint32_t *pieces);

@@ -70,6 +70,8 @@ static bool load_kernels(Measurement *measurement, GError **error) {
         if (same == sweep->kernel_count)
             sweep->kernels[sweep->kernel_count++] = kernel;
         measurement->swept_as[measurement->count - 1] = same;
+        if (policy_needs_precise(sweep->policy) && variant_is(variant, "fast-math"))
+            sweep->advised = sweep->kernels[same];
         report_progress(measurement, 0);
     }
     return true;
