@@ -6,17 +6,18 @@
 
 /* The value that the generated source gives one of its variables, or NULL. */
 static const char *value_of(const Module *module, const char *variable) {
-    char *const *token = (char *const *)module->tokens->pdata;
-    for (; **token; token++)
-        if (g_str_equal(*token, variable) && g_str_equal(token[1], "="))
-            return token[2];
+    char *const *tokens = (char *const *)module->tokens->pdata;
+    for (guint i = 0; i + 2 < module->tokens->len; i++)
+        if (g_str_equal(tokens[i], variable) && g_str_equal(tokens[i + 1], "="))
+            return tokens[i + 2];
     return NULL;
 }
 
 /* A file of PTX has the name as it is, or mangled. */
 static const char *find_entry(const Module *module, const char *name, GError **error) {
-    if (value_of(module, SOURCE_POINTER))
-        return value_of(module, SOURCE_POINTER);
+    const char *pointed_at = value_of(module, SOURCE_POINTER);
+    if (pointed_at)
+        return pointed_at;
     g_autofree char *mangled = g_strdup_printf("%zu%s", strlen(name), name);
     g_autoptr(GString) known = g_string_new(NULL);
     const char *found = NULL;
