@@ -105,14 +105,18 @@ static void compare_fault(const Comparing *comparing, const json_t *fault, bool 
     bool wider = end || growth > comparing->slack;
     g_autoptr(json_t) at_end =
         end && !json_member(fault, "ranges_y") ? json_pack("{s[O]}", "input", end) : NULL;
+    /* What a search finds widens the ranges, and is in no count. */
+    g_autofree char *counts = growth == 0
+                                  ? g_strdup("")
+                                  : g_strdup_printf(": %s inputs, from %s",
+                                                    figure_count(json_number(fault, "count")).text,
+                                                    figure_count(json_number(old, "count")).text);
     if (wider || (by_range && end_outside(old, fault)) || -growth > comparing->slack)
         finding_add(comparing->findings, wider ? LEVEL_WORSE : LEVEL_BETTER,
                     !wider   ? NULL
                     : at_end ? at_end
                              : json_object_get(fault, "example"),
-                    "%s is %s: %s inputs, from %s; now at %s", kind, wider ? "wider" : "narrower",
-                    figure_count(json_number(fault, "count")).text,
-                    figure_count(json_number(old, "count")).text, ranges);
+                    "%s is %s%s; now at %s", kind, wider ? "wider" : "narrower", counts, ranges);
 }
 
 static void compare_faults(const Comparing *comparing, bool same_selection) {
