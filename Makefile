@@ -86,7 +86,7 @@ report: $(BUILD)/ulpscope
 	$< advise core --variant cpu --json $(BUILD)/results.json
 	$< report $(BUILD)/results.json -o $(BUILD)/report
 
-test: $(BUILD)/ulpscope $(TESTS) $(STAND_IN) $(GPU_TEST)
+test: $(BUILD)/ulpscope $(TESTS) $(STAND_IN) $(GPU_TEST) $(BUILD)/bench
 	@scripts/run-tests $(BUILD) $(wildcard tests/test_*.py) $(TESTS)
 
 page-test: $(BUILD)/ulpscope

@@ -75,7 +75,8 @@ static json_t *run(const char *program, const char *op, const char *options, con
         g_environ_setenv(g_get_environ(), "ULPSCOPE_ISA", isa ? isa : "", TRUE);
     g_autofree char *output = NULL;
     g_autoptr(GError) error = NULL;
-    if (!process_run_in((const char *const *)words, NULL, environment, &output, &error))
+    if (!process_run_in((const char *const *)words, &(Surroundings){.environment = environment},
+                        &output, NULL, &error))
         g_error("%s", error->message);
     g_autoptr(json_t) document = json_loads(output, 0, NULL);
     return json_incref(json_object_get(document, "results"));
