@@ -45,11 +45,15 @@ const Format *format_find(const char *name, GError **error) {
     return NULL;
 }
 
+double format_value_at(const Format *format, const void *raw, size_t index) {
+    double value = 0;
+    format_widen(format, (const char *)raw + index * format->size, &value, 1);
+    return value;
+}
+
 double format_value(const Format *format, uint64_t ordinal) {
     uint64_t bits = format_ordinal_to_bits(format, ordinal);
-    double value;
-    format_widen(format, &bits, &value, 1);
-    return value;
+    return format_value_at(format, &bits, 0);
 }
 
 /* The ordinal of an integer format's zero. */

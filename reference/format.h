@@ -86,12 +86,22 @@ static inline uint64_t format_bits_at(const Format *format, const void *raw, siz
                                : ((const uint8_t *)raw)[index];
 }
 
+static inline void format_set_bits_at(const Format *format, void *raw, size_t index,
+                                      uint64_t bits) {
+    memcpy((char *)raw + index * format->size, &bits, format->size);
+}
+
 /* For floats. */
 double format_value(const Format *format, uint64_t ordinal);
+double format_value_at(const Format *format, const void *raw, size_t index);
 
 /* `value` is rounded to the format; for an integer, toward zero and into its range. NaN gives the
  * positive quiet NaN. */
 uint64_t format_ordinal(const Format *format, double value);
+
+static inline uint64_t format_bits(const Format *format, double value) {
+    return format_ordinal_to_bits(format, format_ordinal(format, value));
+}
 
 /* Reads a float in decimal or hex, inf or nan, and rounds it once into the format. 0.1f is that
  * float, as in C. An integer must be in the format's range. */

@@ -1,5 +1,6 @@
 #include "reports/results.h"
 
+#include "base/fast_math.h"
 #include "base/input.h"
 #include "base/output.h"
 #include "reference/format.h"
@@ -110,6 +111,17 @@ json_t *results_read(const char *path, GError **error) {
         return g_steal_pointer(&document);
     g_prefix_error(error, "%s is not a results file that can be read: ", path);
     return NULL;
+}
+
+json_t *results_fast_math_flags(const json_t *row) {
+    const json_t *flags = json_object_get(row, "flags");
+    json_t *found = json_array();
+    for (size_t i = 0; i < json_array_size(flags); i++) {
+        json_t *flag = json_array_get(flags, i);
+        if (json_is_string(flag) && flag_is_fast_math(json_string_value(flag)))
+            json_array_append(found, flag);
+    }
+    return found;
 }
 
 double results_count_faults(const json_t *row) {

@@ -40,6 +40,9 @@ static inline bool results_has_errors(const json_t *row) {
     return json_number(row, "misrounded") > 0 || json_number(row, "max_steps") > 0;
 }
 
+/* A new array of the row's flags that are fast math, or a part of it. */
+json_t *results_fast_math_flags(const json_t *row);
+
 /* The inputs with a fault. One that only a search found counts as 1. */
 double results_count_faults(const json_t *row);
 

@@ -1,7 +1,6 @@
 /* The results of `advise` hold the answer. Those of `run` were not held to a tolerance input by
  * input, so they settle it only where the bits are the same, or the default one is surely broken.
  */
-#include "base/fast_math.h"
 #include "reports/advice_text.h"
 #include "reports/difference.h"
 #include "reports/figures.h"
@@ -37,23 +36,15 @@ static bool is_surely_worse(const json_t *precise, const json_t *fast) {
     return worse;
 }
 
-/* The user's own flags can make precise fast, or fast math less so. */
-static bool has_fast_math(const json_t *row) {
-    const json_t *flags = json_object_get(row, "flags");
-    for (size_t i = 0; i < json_array_size(flags); i++)
-        if (json_is_string(json_array_get(flags, i)) &&
-            flag_is_fast_math(json_string_value(json_array_get(flags, i))))
-            return true;
-    return false;
-}
-
 /* VERDICTS if the op lacks one of the two variants. */
 static Verdict verdict_of(const json_t *document, const json_t *rows) {
     const json_t *precise = results_variant(rows, "precise");
     const json_t *fast = results_variant(rows, "fast-math");
     if (!precise || !fast)
         return VERDICTS;
-    if (has_fast_math(precise))
+    /* The user's own flags can make precise fast, or fast math less so. */
+    g_autoptr(json_t) own = results_fast_math_flags(precise);
+    if (json_array_size(own) > 0)
         return UNKNOWN;
     const char *given = json_text(advice_find(document, fast), "verdict");
     for (Verdict verdict = 0; given && verdict < VERDICTS; verdict++)

@@ -2,6 +2,7 @@
  *
  * A launch has whole blocks, so that each input takes the kernel's main path, unless the queue asks
  * for copies of one input. */
+#include "base/multiples.h"
 #include "harness/backends/launcher.h"
 #include "harness/backends/trials.h"
 
@@ -96,7 +97,7 @@ static bool finish(Queue *queue, GError **error) {
     if (queue->kernel->op->arity == 2)
         pad(format, launcher->y, queue->inputs.y, queue->count, elements);
     uint64_t initial =
-        foreign->accumulates ? raw_bits(format, -0.0) : queue->poison * (UINT64_MAX / 0xff);
+        foreign->accumulates ? format_bits(format, -0.0) : queue->poison * (UINT64_MAX / 0xff);
     queue->outputs = (void *)launcher_run(launcher, elements, elements, blocks, initial, error);
     if (!queue->outputs || !foreign->accumulates ||
         format_count_equal(format, initial, queue->outputs, count) == 0)
@@ -108,7 +109,7 @@ static bool finish(Queue *queue, GError **error) {
     for (size_t i = 0, unwritten = raw_marker(format); marked && i < count; i++)
         if (format_bits_at(format, marked, i) == unwritten &&
             format_bits_at(format, queue->outputs, i) == initial)
-            raw_fill(format, queue->outputs, i, i + 1, 0);
+            format_set_bits_at(format, queue->outputs, i, 0);
     return marked != NULL;
 }
 

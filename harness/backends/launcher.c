@@ -3,7 +3,7 @@
 #include <math.h>
 
 uint64_t raw_marker(const Format *format) {
-    return format_is_float(format) ? raw_bits(format, INFINITY) + 1 : 0x5a;
+    return format_is_float(format) ? format_bits(format, INFINITY) + 1 : 0x5a;
 }
 
 bool launcher_open(Launcher *launcher, const Kernel *inner, size_t capacity, GError **error) {
@@ -14,7 +14,7 @@ bool launcher_open(Launcher *launcher, const Kernel *inner, size_t capacity, GEr
                            .y = arrays + bytes,
                            .initial = arrays + 2 * bytes,
                            .results = arrays + 3 * bytes};
-    raw_fill(format, launcher->y, 0, capacity, raw_bits(format, 1));
+    raw_fill(format, launcher->y, 0, capacity, format_bits(format, 1));
     return queue_open(&launcher->inner, inner, capacity, error);
 }
 

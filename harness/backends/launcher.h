@@ -20,24 +20,8 @@ const void *launcher_run(Launcher *launcher, size_t elements, size_t claimed, si
 static inline void raw_fill(const Format *format, void *raw, size_t first, size_t end,
                             uint64_t bits) {
     for (size_t i = first; i < end; i++)
-        memcpy((char *)raw + i * format->size, &bits, format->size);
-}
-
-static inline uint64_t raw_bits(const Format *format, double value) {
-    return format_ordinal_to_bits(format, format_ordinal(format, value));
+        format_set_bits_at(format, raw, i, bits);
 }
 
 /* Marks an output as unwritten. No arithmetic gives a signalling NaN, or leaves one as it is. */
 uint64_t raw_marker(const Format *format);
-
-static inline size_t round_up(size_t count, size_t multiple) {
-    return (count + multiple - 1) / multiple * multiple;
-}
-
-/* The least count from `count` up that both divide. */
-static inline size_t round_up_to_both(size_t count, size_t one, size_t other) {
-    size_t common = one;
-    while (common % other != 0)
-        common += one;
-    return round_up(count, common);
-}

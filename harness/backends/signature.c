@@ -1,6 +1,7 @@
 #include "harness/backends/signature.h"
 
 #include "base/bits.h"
+#include "base/multiples.h"
 #include "harness/compile/source.h"
 #include "reports/results.h"
 
@@ -167,10 +168,7 @@ static bool read_multiple(Signature *signature, const Op *op, GError **error) {
         return fail(error, "multiple is a number of elements from 1 to %d, not '%s'", MAX_MULTIPLE,
                     given);
     /* Where args has n/4, the count is a multiple of that as well. */
-    uint64_t of_args = MAX(signature->multiple, 1);
-    signature->multiple = multiple;
-    while (signature->multiple % of_args != 0)
-        signature->multiple += multiple;
+    signature->multiple = round_up_to_both(1, multiple, MAX(signature->multiple, 1));
     return true;
 }
 

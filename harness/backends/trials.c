@@ -1,5 +1,6 @@
 #include "harness/backends/trials.h"
 
+#include "base/multiples.h"
 #include "harness/backends/launcher.h"
 #include "reports/results.h"
 
@@ -30,7 +31,7 @@ static bool find_writes(Trial *trial, size_t *written, GError **error) {
     const Format *format = kernel->op->format;
     *written = 0;
     for (size_t i = 0; *written == 0 && i < G_N_ELEMENTS(inputs); i++) {
-        uint64_t input = isnan(inputs[i]) ? raw_marker(format) : raw_bits(format, inputs[i]);
+        uint64_t input = isnan(inputs[i]) ? raw_marker(format) : format_bits(format, inputs[i]);
         raw_fill(format, launcher->x, 0, trial->elements, input);
         trial->before = kernel->signature.in_place ? input : raw_marker(format);
         if (!launcher_run(launcher, trial->elements, trial->elements, 1, trial->before, error))
@@ -73,10 +74,10 @@ static const void *launch_mixture(Trial *trial, size_t count, size_t mask, GErro
     for (size_t i = 0; i < count; i++) {
         const double *input = inputs[((i | ~(SIZE_MAX / 2)) & mask) != 0];
         for (int argument = 0; argument < MIN(op->arity, MAX_ARITY); argument++)
-            raw_fill(op->format, argument ? launcher->y : launcher->x, i, i + 1,
-                     raw_bits(op->format, input[argument]));
+            format_set_bits_at(op->format, argument ? launcher->y : launcher->x, i,
+                               format_bits(op->format, input[argument]));
     }
-    return launch_count(trial, count, raw_bits(op->format, -0.0), error);
+    return launch_count(trial, count, format_bits(op->format, -0.0), error);
 }
 
 /* Any two indexes differ in some bit, so an element that reads another's input is found. */
@@ -168,7 +169,7 @@ static bool run(Trial *trial, GError **error) {
         trial->habits->per_block = written;
     if (!signature->in_place) {
         if (!launcher_run(&trial->launcher, trial->elements, trial->elements, 1,
-                          raw_bits(format, -0.0), error))
+                          format_bits(format, -0.0), error))
             return false;
         trial->habits->accumulates = count_equal(trial, 0, trial->elements, trial->after) == 0;
     }

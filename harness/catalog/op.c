@@ -226,7 +226,7 @@ static double kept_in(const Format *format, const char *text) {
 static void set_value(Op *op, size_t index, double value) {
     const Format *format = op->format;
     op->parameters[index].value = value;
-    op->arguments.slots[index] = format_ordinal_to_bits(format, format_ordinal(format, value));
+    op->arguments.slots[index] = format_bits(format, value);
     if (format->native_type)
         op->arguments.slots[index] |= (uint64_t)float_bits((float)value) << 32;
 }

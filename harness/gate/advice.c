@@ -1,6 +1,5 @@
 #include "harness/gate/advice.h"
 
-#include "base/fast_math.h"
 #include "reports/results.h"
 
 #include <math.h>
@@ -148,11 +147,7 @@ static bool is_badly_wrong(const json_t *row) {
 /* The fast math that the user's flags have, and how they fare. */
 static json_t *today_json(const json_t *rows) {
     const json_t *row = results_variant(rows, "as-built");
-    const json_t *flags = json_object_get(row, "flags");
-    g_autoptr(json_t) parts = json_array();
-    for (size_t i = 0; i < json_array_size(flags); i++)
-        if (flag_is_fast_math(json_string_value(json_array_get(flags, i))))
-            json_array_append(parts, json_array_get(flags, i));
+    g_autoptr(json_t) parts = results_fast_math_flags(row);
     if (json_array_size(parts) == 0)
         return json_null();
     return json_pack("{sO ss ss}", "flags", parts, "verdict",

@@ -2,10 +2,6 @@
 
 #include "reports/results.h"
 
-static void put(const Format *format, void *raw, size_t index, uint64_t bits) {
-    memcpy((char *)raw + index * format->size, &bits, format->size);
-}
-
 void flush_substitute(const Plan *plan, const Batch *batch, Batch *stand_ins, uint32_t *places) {
     const Format *format = plan->format;
     const uint64_t sign = format_sign_bit(format);
@@ -23,8 +19,9 @@ void flush_substitute(const Plan *plan, const Batch *batch, Batch *stand_ins, ui
             continue;
         for (size_t kind = 0; kind < STAND_INS; kind++)
             for (int argument = 0; argument < MAX_ARITY; argument++)
-                put(format, stand_ins->raw[argument], found * STAND_INS + kind,
-                    subnormal[argument] ? (bits[argument] & sign) | sizes[kind] : bits[argument]);
+                format_set_bits_at(format, stand_ins->raw[argument], found * STAND_INS + kind,
+                                   subnormal[argument] ? (bits[argument] & sign) | sizes[kind]
+                                                       : bits[argument]);
         places[found++] = (uint32_t)i;
     }
     stand_ins->count = found * STAND_INS;
@@ -33,8 +30,8 @@ void flush_substitute(const Plan *plan, const Batch *batch, Batch *stand_ins, ui
 void flush_distribute(const Plan *plan, const Batch *stand_ins, const uint32_t *places,
                       const void *outputs, Entry *entry) {
     for (size_t i = 0; i < stand_ins->count; i++)
-        put(plan->format, entry->flushed[i % STAND_INS], places[i / STAND_INS],
-            format_bits_at(plan->format, outputs, i));
+        format_set_bits_at(plan->format, entry->flushed[i % STAND_INS], places[i / STAND_INS],
+                           format_bits_at(plan->format, outputs, i));
 }
 
 /* Whether the variant treats the lane's subnormal arguments as zeros. */
@@ -43,8 +40,7 @@ static bool acts_as_zero(const Judge *judge, const Block *block, const Entry *en
     size_t index = judge->plan->arity == 2 ? block->start + lane : !block->negative;
     bool same[STAND_INS];
     for (size_t kind = 0; kind < STAND_INS; kind++) {
-        double result = 0;
-        format_widen(format, (const char *)entry->flushed[kind] + index * format->size, &result, 1);
+        double result = format_value_at(format, entry->flushed[kind], index);
         same[kind] = double_bits(result) == double_bits(judge->comparison->got[lane]);
         if (!same[STAND_IN_ZERO] || entry->flushes || judge->op->method == METHOD_FIRST)
             return same[STAND_IN_ZERO];

@@ -95,14 +95,11 @@ static bool is_exempt(const Holding *holding, size_t lane, double share) {
         return true;
     bool waived = false;
     for (size_t i = 0; i < policy->waiver_count; i++) {
-        const Waiver *waiver = &policy->waivers[i];
         uint64_t ordinal = isnan(comparison->x[lane])
                                ? format_ordinal(judge->plan->format, NAN)
                                : batch_ordinal(judge->plan, holding->block->batch, 0,
                                                holding->block->start + lane);
-        if (ordinal < waiver->low || ordinal > waiver->high ||
-            (waiver->variant && waiver->variant != entry->variant) ||
-            (waiver->kind != FAULT_NONE && waiver->kind != kind))
+        if (!waiver_covers(&policy->waivers[i], entry->variant, ordinal, kind))
             continue;
         waived = true;
         if (entry->tally)
@@ -217,7 +214,7 @@ static bool is_empty(const Policy *policy, size_t tolerance, const Entry *entry)
 bool hold_needs_every_lane(const Judge *judge, const Entry *entry) {
     const Policy *policy = judge->policy;
     bool needed = false;
-    for (size_t i = 0; i < MIN(policy->tolerance_count, STATED_TOLERANCES); i++) {
+    for (size_t i = 0; i < policy_stated_count(policy); i++) {
         const Tolerance *tolerance = &policy->tolerances[i];
         const Breach *breach = entry->tally ? &entry->tally->breaches[i] : NULL;
         needed |= tolerance->kind == TOLERANCE_ULP && tolerance->ulps < 0.5;
@@ -252,7 +249,7 @@ bool hold_to_policy(Judge *judge, const Block *block, const Summary *summary, co
     start_block(judge, block, entry);
     if (is_precise(judge, entry))
         memcpy(judge->precise->errors, comparison->errors, sizeof comparison->errors);
-    size_t stated = MIN(policy->tolerance_count, STATED_TOLERANCES);
+    size_t stated = policy_stated_count(policy);
     bool unbounded = stated == 0 || (stated == 1 && is_empty(policy, 0, entry));
     bool all_right = summary->misrounded == 0 && block->undecided == 0;
     if ((unbounded && !policy_exempts(policy)) ||

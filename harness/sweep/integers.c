@@ -52,10 +52,8 @@ static bool is_beyond(const Tolerance *tolerance, const Format *format, Miss mis
 static bool is_waived(Score *score, const Sweep *sweep, Miss miss, bool beyond) {
     bool waived = false;
     for (size_t i = 0; sweep->op->method > METHOD_FIRST && i < sweep->policy->waiver_count; i++) {
-        const Waiver *waiver = &sweep->policy->waivers[i];
-        if (miss.input.at[0] < waiver->low || miss.input.at[0] > waiver->high ||
-            waiver->kind != FAULT_NONE ||
-            (waiver->variant && waiver->variant != score->queue.kernel->variant))
+        if (!waiver_covers(&sweep->policy->waivers[i], score->queue.kernel->variant,
+                           miss.input.at[0], FAULT_NONE))
             continue;
         waiver_use_merge(&score->waivers[i], (WaiverUse){beyond, (double)miss.distance});
         waived = true;
@@ -179,7 +177,7 @@ static bool try_tail(Score *score, Chunk *chunk, Input input, json_t *point, GEr
 
 static bool search_tail(Score *score, Chunk *chunk, GError **error) {
     const Sweep *sweep = chunk->sweep;
-    if (score->queue.kernel->tail_counts[0] == 0 || sweep->op->method == METHOD_FIRST)
+    if (!tail_is_tried(score->queue.kernel))
         return true;
     g_autoptr(GArray) inputs = tail_inputs(sweep->op, sweep->plan);
     for (guint i = 0; i < inputs->len; i++) {

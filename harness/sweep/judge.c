@@ -119,11 +119,7 @@ typedef struct {
 } Judged;
 
 static double output_at(const Judge *judge, const Block *block, const Entry *entry, size_t lane) {
-    const Format *format = judge->plan->format;
-    double got = 0;
-    format_widen(format, (const char *)entry->outputs + (block->start + lane) * format->size, &got,
-                 1);
-    return got;
+    return format_value_at(judge->plan->format, entry->outputs, block->start + lane);
 }
 
 static void add_undecided(const Judge *judge, const Block *block, const Entry *entry) {

@@ -31,6 +31,13 @@ typedef struct {
     uint64_t low, high;     /* ordinals of x */
 } Waiver;
 
+static inline bool waiver_covers(const Waiver *waiver, const Variant *variant, uint64_t x,
+                                 Fault kind) {
+    return x >= waiver->low && x <= waiver->high &&
+           (!waiver->variant || waiver->variant == variant) &&
+           (waiver->kind == FAULT_NONE || waiver->kind == kind);
+}
+
 typedef enum {
     PURPOSE_RUN,
     /* Every variant is held to what precise promises, and to torch's tolerance beside it. */
@@ -58,6 +65,10 @@ bool policy_init(Policy *policy, const Op *op, const json_t *options, GError **e
 /* Whether a sample that comes near a tolerance's limit must be followed up. The catalog's ops are
  * NVIDIA's functions, which are all near NVIDIA's bounds; `check` leaves those to the sample. */
 bool policy_needs_proof(const Policy *policy, size_t tolerance, const Op *op);
+
+static inline size_t policy_stated_count(const Policy *policy) {
+    return MIN(policy->tolerance_count, STATED_TOLERANCES);
+}
 
 static inline bool policy_needs_precise(const Policy *policy) {
     return policy->purpose == PURPOSE_ADVICE;

@@ -199,7 +199,7 @@ static json_t *breach_json(const Plan *plan, Breach *breach) {
 json_t *row_policy(const Plan *plan, Tally *tally, const Policy *policy, const Variant *variant,
                    bool advised) {
     json_t *tolerances = json_array();
-    for (size_t i = 0; i < MIN(policy->tolerance_count, STATED_TOLERANCES); i++) {
+    for (size_t i = 0; i < policy_stated_count(policy); i++) {
         json_t *tolerance = json_pack("{ss}", "tolerance", policy->tolerances[i].text);
         json_object_update_new(tolerance, breach_json(plan, &tally->breaches[i]));
         json_object_set_new(

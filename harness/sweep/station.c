@@ -243,7 +243,7 @@ bool station_examine(Station *station, size_t kernel, Input input, Place place, 
                      .error = NAN,
                      .fault = entry->kinds[0],
                      .undecided = !truth_is_settled(&comparison->truth, 0)};
-    format_widen(comparison->format, entry->outputs, &point->got, 1);
+    point->got = format_value_at(comparison->format, entry->outputs, 0);
     if (is_finite(point->got) && is_finite(point->want))
         point->error = reference_error(station->judge.reference, comparison->x[0], comparison->y[0],
                                        point->got)

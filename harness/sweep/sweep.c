@@ -139,10 +139,14 @@ static bool find_doubts(Dispenser *dispenser, uint32_t *swept) {
     return any;
 }
 
+static bool may_have_doubts(const Sweep *sweep) {
+    return within_can_sweep(sweep->plan) && sweep->policy->tolerance_count > 0;
+}
+
 static bool settle_doubts(Dispenser *dispenser, GError **error) {
     const Sweep *sweep = dispenser->sweep;
     const Plan *plan = sweep->plan;
-    if (!within_can_sweep(plan) || sweep->policy->tolerance_count == 0)
+    if (!may_have_doubts(sweep))
         return true;
     g_autofree uint32_t *swept = g_new0(uint32_t, 2 * within_pieces(plan));
     dispenser->doubts = swept + within_pieces(plan);
@@ -166,9 +170,8 @@ static bool settle_doubts(Dispenser *dispenser, GError **error) {
 
 json_t *sweep_run(const Sweep *sweep, GError **error) {
     const Plan *plan = sweep->plan;
-    bool may_sweep = within_can_sweep(plan) && sweep->policy->tolerance_count > 0;
-    int threads =
-        (int)MIN((uint64_t)sweep->threads, may_sweep ? within_pieces(plan) : plan->chunks);
+    int threads = (int)MIN((uint64_t)sweep->threads,
+                           may_have_doubts(sweep) ? within_pieces(plan) : plan->chunks);
     g_autofree Station *stations = g_new0(Station, (size_t)threads);
     Dispenser dispenser = {.sweep = sweep,
                            .stations = stations,

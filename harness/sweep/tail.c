@@ -17,15 +17,8 @@ typedef struct {
     double results[MAX_RESULTS];
 } Others;
 
-static double result_at(const Format *format, const void *outputs, size_t index) {
-    double result = 0;
-    format_widen(format, (const char *)outputs + index * format->size, &result, 1);
-    return result;
-}
-
-static bool has_tail(const Station *station, size_t kernel) {
-    return station->sweep->kernels[kernel]->tail_counts[0] > 0 &&
-           station->sweep->op->method > METHOD_FIRST;
+bool tail_is_tried(const Kernel *kernel) {
+    return kernel->tail_counts[0] > 0 && kernel->op->method > METHOD_FIRST;
 }
 
 unsigned tail_counts_for(const Plan *plan, Input input) {
@@ -58,7 +51,7 @@ static bool find_others(Station *station, size_t kernel, Input input, double bod
             if (index > 0 && format_bits_at(format, outputs, index) ==
                                  format_bits_at(format, outputs, index - 1))
                 continue;
-            double result = result_at(format, outputs, index);
+            double result = format_value_at(format, outputs, index);
             if (double_bits(result) != double_bits(body))
                 add_other(others, (Place){copies, index}, result);
         }
@@ -89,12 +82,12 @@ static bool examine_others(Station *station, size_t kernel, Input input, const O
 bool tail_examine(Station *station, size_t kernel, Input input, Fault sought, Point *worst,
                   bool *found, GError **error) {
     *found = false;
-    if (!has_tail(station, kernel))
+    if (!tail_is_tried(station->sweep->kernels[kernel]))
         return true;
     const void *body = station_evaluate(station, kernel, &input, 1, error);
     Others others;
     if (!body ||
-        !find_others(station, kernel, input, result_at(station->sweep->plan->format, body, 0),
+        !find_others(station, kernel, input, format_value_at(station->sweep->plan->format, body, 0),
                      ALL_COUNTS, &others, error))
         return false;
     *found = others.count > 0;
@@ -135,7 +128,7 @@ static GArray *further_inputs(const Sweep *sweep, size_t kernel) {
         critical_inputs(sweep->critical, sweep->plan, sweep->kernels[kernel]->constants);
     GArray *inputs = g_array_new(FALSE, FALSE, sizeof(Input));
     const GArray *sources[] = {critical, sweep->plan->landmarks};
-    for (size_t i = 0; !tail_takes_all(sweep->plan) && i < G_N_ELEMENTS(sources); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(sources); i++)
         for (guint j = 0; j < sources[i]->len; j += sources[i]->len / (2 * SPREAD) + 1)
             g_array_append_val(inputs, g_array_index(sources[i], Input, j));
     inputs_tidy(inputs, sweep->plan);
@@ -253,12 +246,14 @@ static bool follow_leads(Search *search, GError **error) {
 }
 
 bool tail_search(Station *station, size_t kernel, Tally *tally, GError **error) {
-    if (!has_tail(station, kernel))
+    if (!tail_is_tried(station->sweep->kernels[kernel]))
         return true;
     g_autoptr(GArray) counted = tail_inputs(station->sweep->op, station->sweep->plan);
-    g_autoptr(GArray) further = further_inputs(station->sweep, kernel);
     Search search = {.station = station, .kernel = kernel, .tally = tally};
-    return try_inputs(&search, counted, true, error) &&
-           try_inputs(&search, further, false, error) &&
-           (tail_takes_all(station->sweep->plan) || follow_leads(&search, error));
+    if (!try_inputs(&search, counted, true, error))
+        return false;
+    if (tail_takes_all(station->sweep->plan))
+        return true;
+    g_autoptr(GArray) further = further_inputs(station->sweep, kernel);
+    return try_inputs(&search, further, false, error) && follow_leads(&search, error);
 }

@@ -7,6 +7,8 @@
 
 #include "harness/sweep/station.h"
 
+bool tail_is_tried(const Kernel *kernel);
+
 /* The inputs that count, ascending. They depend on neither code nor formula. */
 GArray *tail_inputs(const Op *op, const Plan *plan);
 
