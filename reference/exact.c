@@ -71,6 +71,9 @@ static void evaluate_node(const Pass *pass, int index) {
         interval_set_range(result, pass->first, pass->last);
     else if (node->operation == OPERATION_Y)
         interval_set_range(result, pass->y, pass->y);
+    else if (formula->of_first_method && node->operation == OPERATION_FMOD &&
+             MAX(operands[0]->state, operands[1]->state) == INTERVAL_OPEN)
+        result->state = INTERVAL_UNKNOWN;
     else
         interval_evaluate(result, node, operands, &pass->values[formula->count]);
     if (pass->fractions) {
@@ -96,7 +99,7 @@ static Interval *prepare(Exact *exact, int level) {
         Interval *values = exact->levels[level] = g_new0(Interval, (size_t)formula->count + 1);
         for (int i = 0; i <= formula->count; i++)
             interval_init(&values[i], precisions[level]);
-        Rational *fractions = level > 0 && !formula->without_fractions
+        Rational *fractions = level > 0 && !formula->of_first_method
                                   ? g_new0(Rational, (size_t)formula->count)
                                   : NULL;
         exact->fractions[level] = fractions;

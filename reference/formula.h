@@ -75,7 +75,7 @@ typedef struct {
     Node *nodes;
     int count;
     bool uses_y;
-    bool without_fractions; /* leaves undecided what only rational.h could decide */
+    bool of_first_method; /* which had no fractions, and took remainders only of exact operands */
 } Formula;
 
 typedef struct {

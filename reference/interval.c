@@ -243,7 +243,33 @@ static void quadrant(const Step *step) {
         substitute(step, is_negative(open) ? -1 : 1);
 }
 
-static void points_only(G_GNUC_UNUSED const Step *step) {
+/* trunc(|a / b|) at its least or at its most. Neither operand may surround zero. */
+static void whole_quotient(mpfr_ptr result, const Step *step, bool most) {
+    mpfr_div(result, most != is_negative(step->a) ? step->a->high : step->a->low,
+             most != is_negative(step->b) ? step->b->low : step->b->high,
+             most ? MPFR_RNDA : MPFR_RNDZ);
+    mpfr_abs(result, result, MPFR_RNDN);
+    mpfr_trunc(result, result);
+}
+
+/* Between two jumps, a remainder is linear in each operand. */
+static void sawtooth(const Step *step) {
+    const Interval *a = step->a;
+    const Interval *b = step->b;
+    Interval *quotients = step->scratch;
+    if (is_special(b) && mpfr_inf_p(b->low)) {
+        copy(step->result, a);
+    } else if (is_special(a) || is_special(b)) {
+        if (is_nan(a) || !surrounds(b, 0))
+            substitute(step, 1);
+    } else if (!surrounds(a, 0) && !surrounds(b, 0)) {
+        whole_quotient(quotients->low, step, false);
+        whole_quotient(quotients->high, step, true);
+        if (mpfr_zero_p(quotients->high))
+            copy(step->result, a);
+        else if (mpfr_equal_p(quotients->low, quotients->high))
+            corners(step);
+    }
 }
 
 static bool may_be_integer(const Interval *interval, mpfr_ptr scratch) {
@@ -318,7 +344,7 @@ static const Rule rules[OPERATION_COUNT] = {
     [OPERATION_POWER] = {power, .binary = mpfr_pow},
     [OPERATION_ATAN2] = {quadrant, .binary = mpfr_atan2},
     [OPERATION_HYPOT] = {quadrant, .binary = mpfr_hypot},
-    [OPERATION_FMOD] = {points_only, .binary = mpfr_fmod},
+    [OPERATION_FMOD] = {sawtooth, .binary = mpfr_fmod},
     [OPERATION_NEGATE] = {monotonic, .unary = mpfr_neg, .falls = true},
     [OPERATION_ABS] = {valley, .unary = mpfr_abs},
     [OPERATION_RELU] = {rectified, .unary = point_relu},
@@ -372,9 +398,9 @@ static bool is_beyond_reduction(const Step *step) {
     enum { LARGEST_EXPONENT = 1 << 16 };
     void (*enclose)(const Step *) = step->rule->enclose;
     mpfr_exp_t size = mpfr_regular_p(step->a->low) ? mpfr_get_exp(step->a->low) : 0;
-    if (enclose == points_only && mpfr_regular_p(step->b->low))
+    if (enclose == sawtooth && mpfr_regular_p(step->b->low))
         size -= mpfr_get_exp(step->b->low);
-    return (enclose == gentle || enclose == tangent || enclose == points_only) &&
+    return (enclose == gentle || enclose == tangent || enclose == sawtooth) &&
            size > LARGEST_EXPONENT;
 }
 

@@ -12,6 +12,10 @@ static void test_unchanged_code_passes(G_GNUC_UNUSED void **state) {
     expect_text(0, OPS "--baseline '" DATA "half.json' --identical", "3 passed, 0 failed");
     expect_text(0, OPS "--baseline '" DATA "results.json' --identical", "1 passed, 0 failed");
     expect_text(0, "check --baseline '" DATA "fast.json' --identical", "1 passed, 0 failed");
+    expect_text(0,
+                "check --cuda 'fmodf(x,6.2831855f)' --math 'x<6?x:fmod(x,2*pi)' --baseline '" DATA
+                "remainder.json'",
+                "release finds: beyond 1 ULP");
 }
 
 static void test_changed_code_and_formulas_fail(G_GNUC_UNUSED void **state) {

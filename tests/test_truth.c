@@ -57,6 +57,16 @@ static void test_only_flushes_are_called_so(G_GNUC_UNUSED void **state) {
 }
 
 /* The count is from exact fractions in Python. */
+/* Each case is a formula, an input and the f32 that is due. */
+static void assert_wants(const char *const (*cases)[3], size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        g_autofree char *arguments =
+            g_strdup_printf("--cuda x --math '%s' --at %s --variant cpu", cases[i][0], cases[i][1]);
+        g_autoptr(json_t) point = first_row(arguments);
+        assert_json(at(point, "points.0.want"), cases[i][2]);
+    }
+}
+
 static void test_exact_ties_are_decided(G_GNUC_UNUSED void **state) {
     g_autoptr(json_t) row =
         first_row("--cuda 'x*0.1' --math '0.1*x' --dtype f16 --compute native --variant precise");
@@ -71,12 +81,25 @@ static void test_exact_ties_are_decided(G_GNUC_UNUSED void **state) {
                                            {"(0.1*x)^2*25+2^-24", "2", "'0x1p+0'"},
                                            {"hypot(0.3*x,0.4*x)+2^-24", "2", "'0x1p+0'"},
                                            {"fmod(x,0.1)", "-1", "'-0x0p+0'"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *arguments =
-            g_strdup_printf("--cuda x --math '%s' --at %s --variant cpu", cases[i][0], cases[i][1]);
-        g_autoptr(json_t) point = first_row(arguments);
-        assert_json(at(point, "points.0.want"), cases[i][2]);
-    }
+    assert_wants(cases, G_N_ELEMENTS(cases));
+}
+
+/* The values are mpmath's, at 600 bits, and C's for special operands. */
+static void test_irrational_remainders_are_decided(G_GNUC_UNUSED void **state) {
+    static const char *const cases[][3] = {{"fmod(x,2*pi)", "1", "'0x1p+0'"},
+                                           {"fmod(x,2*pi)", "-7", "'-0x1.6f0256p-1'"},
+                                           {"fmod(x,-pi)", "0x1p127", "'0x1.589bfcp-1'"},
+                                           {"fmod(exp(x),1)", "4.5", "'0x1.18ade2p-6'"},
+                                           {"fmod(-sqrt(x),log(x))", "2", "'-0x1.c96d9ep-6'"},
+                                           {"fmod(x,pi)", "-0", "'-0x0p+0'"},
+                                           {"fmod(x,pi)", "inf", "'nan'"},
+                                           {"fmod(pi,x)", "0", "'nan'"},
+                                           {"fmod(pi,x)", "inf", "'0x1.921fb6p+1'"}};
+    assert_wants(cases, G_N_ELEMENTS(cases));
+    expect_text(1,
+                "check --cuda 'x<6?x:12345.0f' --math 'fmod(x,2*pi)' --variant precise --range "
+                "1:10 --samples 1000 --max-ulp 1",
+                "FAIL: beyond 1 ULP");
 }
 
 static void test_a_nan_keeps_its_bits(G_GNUC_UNUSED void **state) {
@@ -88,9 +111,11 @@ static void test_a_nan_keeps_its_bits(G_GNUC_UNUSED void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_listed_pairs), cmocka_unit_test(test_parameters_are_not_lost),
-        cmocka_unit_test(test_only_flushes_are_called_so),
-        cmocka_unit_test(test_exact_ties_are_decided), cmocka_unit_test(test_a_nan_keeps_its_bits)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(test_listed_pairs),
+                                       cmocka_unit_test(test_parameters_are_not_lost),
+                                       cmocka_unit_test(test_only_flushes_are_called_so),
+                                       cmocka_unit_test(test_exact_ties_are_decided),
+                                       cmocka_unit_test(test_irrational_remainders_are_decided),
+                                       cmocka_unit_test(test_a_nan_keeps_its_bits)};
     return RUN_TESTS(tests);
 }

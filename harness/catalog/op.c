@@ -261,7 +261,7 @@ static bool read_formula(Op *op, GError **error) {
     g_clear_pointer(&op->formula, formula_free);
     op->formula = formula_parse(op_text(op, "math"), op->parameters, op->parameter_count, error);
     if (op->formula)
-        op->formula->without_fractions = op->method == METHOD_FIRST;
+        op->formula->of_first_method = op->method == METHOD_FIRST;
     if (op->formula && (format_is_float(op->format) || whole_supports(op->formula, error)))
         return true;
     g_prefix_error(error, "math, ");
