@@ -211,6 +211,9 @@ static void test_a_compiler_has_a_limit_of_its_own(G_GNUC_UNUSED void **state) {
     g_auto(Outcome) outcome = shell(ENDLESS "ULPSCOPE_COMPILE_TIMEOUT=2 " RUN "neg --variant cpu");
     assert_contains(outcome.err, "cc was still compiling after 2 s");
     assert_nothing_is_left();
+    g_auto(Outcome) refused = shell("ULPSCOPE_COMPILE_TIMEOUT=1.5 " RUN "neg --variant cpu");
+    assert_int_equal(refused.status, 2);
+    assert_contains(refused.err, "whole number of seconds");
 }
 
 /* As at a terminal, whatever signals the tests were started with. */

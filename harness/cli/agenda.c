@@ -11,7 +11,12 @@
 #include "harness/emulator/profile.h"
 #include "reports/results.h"
 
-enum { MAX_THREADS = 1024, DEFAULT_TIMEOUT = 30, MAX_TIMEOUT = 86400 };
+enum {
+    MAX_THREADS = 1024,
+    DEFAULT_TIMEOUT = 30,
+    DEFAULT_COMPILE_TIMEOUT = 900,
+    MAX_TIMEOUT = 86400
+};
 
 void agenda_clear(Agenda *agenda) {
     json_decref(agenda->selection);
@@ -260,6 +265,17 @@ static bool settle_archs(const Selection *selection, Agenda *agenda, GError **er
     return true;
 }
 
+static bool read_compile_timeout(Agenda *agenda, GError **error) {
+    const char *text = g_getenv("ULPSCOPE_COMPILE_TIMEOUT");
+    guint64 seconds = DEFAULT_COMPILE_TIMEOUT;
+    if (text && *text && !g_ascii_string_to_unsigned(text, 10, 1, UINT_MAX, &seconds, NULL))
+        return fail(error,
+                    "ULPSCOPE_COMPILE_TIMEOUT is a whole number of seconds from 1 up, not '%s'",
+                    text);
+    agenda->compile_timeout = (unsigned)seconds;
+    return true;
+}
+
 bool agenda_init(const Selection *selection, char *const *names, Agenda *agenda, GError **error) {
     Needs needs = {.backend = selection->backend ? selection->backend : "auto",
                    .arch = selection->arch};
@@ -272,6 +288,7 @@ bool agenda_init(const Selection *selection, char *const *names, Agenda *agenda,
     if (!chosen || !selection_whole("device", selection->device, 0, INT32_MAX, &device, error) ||
         !selection_whole("threads", selection->threads, 1, MAX_THREADS, &threads, error) ||
         !selection_whole("timeout", selection->timeout, 1, MAX_TIMEOUT, &timeout, error) ||
+        !read_compile_timeout(agenda, error) ||
         !(agenda->selection = selection_inputs(selection, error)) ||
         !list_jobs(selection, names, agenda, error) ||
         (selection->shard && !share_out(selection->shard, agenda, error)))

@@ -7,7 +7,7 @@ typedef struct {
     json_t *selection, *environment, *shard, *reruns; /* for the results document */
     json_t *jobs;                                     /* as measure.h describes them */
     json_t *skipped; /* ops that the user named or wrote, and that have none of the chosen types */
-    unsigned timeout;
+    unsigned timeout, compile_timeout;
 } Agenda;
 
 /* Finds every mistake that can be found without compiling. `names` are ops and groups. */

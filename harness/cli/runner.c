@@ -28,7 +28,7 @@ json_t *runner_run(const Agenda *agenda, Journal *journal) {
     json_object_set(document, "shard", agenda->shard);
     json_array_extend(json_object_get(document, "skipped"), agenda->skipped);
     Progress progress = progress_new(json_array_size(agenda->jobs));
-    Watch watch = {agenda->timeout, progress_show, &progress};
+    Watch watch = {agenda->timeout, agenda->compile_timeout, progress_show, &progress};
     for (; progress.done < progress.total; progress.done++) {
         const json_t *job = json_array_get(agenda->jobs, progress.done);
         progress.name = json_text(json_object_get(job, "stanza"), "name");

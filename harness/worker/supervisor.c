@@ -30,14 +30,6 @@ typedef struct {
     char compiler[16]; /* empty unless one is at work */
 } Heard;
 
-static unsigned compile_timeout(void) {
-    const char *text = g_getenv("ULPSCOPE_COMPILE_TIMEOUT");
-    guint64 seconds = COMPILE_TIMEOUT_SECONDS;
-    if (text)
-        g_ascii_string_to_unsigned(text, 10, 1, UINT_MAX, &seconds, NULL);
-    return (unsigned)seconds;
-}
-
 /* Handles the complete lines in `text`, and removes them. */
 static void take_lines(GString *text, const Watch *watch, Heard *heard) {
     for (const char *end; (end = memchr(text->str, '\n', text->len));) {
@@ -59,7 +51,7 @@ static bool listen_to(int answers, const Watch *watch, Heard *heard) {
     enum { WAITS_PER_SECOND = 10 };
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint64 waits = 0;
-         waits / WAITS_PER_SECOND < (*heard->compiler ? compile_timeout() : watch->timeout);
+         waits / WAITS_PER_SECOND < (*heard->compiler ? watch->compile_timeout : watch->timeout);
          waits++) {
         struct pollfd source = {.fd = answers, .events = POLLIN};
         if (poll(&source, 1, 1000 / WAITS_PER_SECOND) <= 0)
@@ -114,7 +106,7 @@ static bool run_worker(const json_t *job, const Watch *watch, json_t *document, 
     if (!ended && *heard.compiler)
         return fail(error,
                     "%s was still compiling after %u s (ULPSCOPE_COMPILE_TIMEOUT sets that limit)",
-                    heard.compiler, compile_timeout());
+                    heard.compiler, watch->compile_timeout);
     if (!ended)
         return fail(error, "it hung: nothing finished for %u s (see --timeout)", watch->timeout);
     if (json_text(answer, "error"))

@@ -13,12 +13,9 @@
 /* The child's side. */
 bool worker_serve(GError **error);
 
-/* A compiler gives no sign of life, so it has a limit of its own. ULPSCOPE_COMPILE_TIMEOUT in the
- * environment replaces this one. */
-enum { COMPILE_TIMEOUT_SECONDS = 900 };
-
 typedef struct {
-    unsigned timeout; /* seconds without a sign of life, after which the child is killed */
+    unsigned timeout;         /* seconds without a sign of life, after which the child is killed */
+    unsigned compile_timeout; /* the same while a compiler is at work, which gives none */
     void (*progress)(void *context, double share);
     void *context;
 } Watch;
