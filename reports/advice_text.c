@@ -141,8 +141,13 @@ char *advice_details(const json_t *document, const json_t *rows) {
     text_wrap(out, 2, "verdict:  %s%s, on %s (%s)", verdict,
               g_str_equal(verdict, "safe-in-range") ? range : "", inputs,
               json_text(advice, "evidence"));
-    text_wrap(out, 2, "held to:  %s; under torch's assert_close it is %s",
-              json_text(advice, "tolerance"), json_text(advice, "torch_verdict"));
+    const char *torch = json_text(advice, "torch_verdict");
+    bool fails_as_precise =
+        g_strcmp0(torch, "safe") == 0 &&
+        json_member(json_array_get(json_object_get(fast, "tolerances"), 1), "beyond");
+    text_wrap(out, 2, "held to:  %s; under torch's assert_close it is %s%s",
+              json_text(advice, "tolerance"), torch,
+              fails_as_precise ? " wherever precise is" : "");
     if (undecided)
         text_wrap(out, 2, "%s", undecided);
     add_precise_failures(out, precise);

@@ -146,6 +146,8 @@ static void test_ranges_are_true(G_GNUC_UNUSED void **state) {
 }
 
 static void test_what_precise_fails_is_not_blamed(G_GNUC_UNUSED void **state) {
+    expect_text(0, "advise --cuda 'x/(1.0f+expf(-x))' --math silu --max-ulp 4 --at=-inf",
+                "is safe wherever precise is");
     g_autoptr(json_t) document =
         advise("--cuda 'x/(1.0f+expf(-x))' --math silu --tolerance torch --range -inf:-1e30");
     assert_json(at(document, "advice.0.verdict"), "'safe'");
