@@ -37,7 +37,7 @@ static void add_precise_failures(GString *out, const json_t *precise) {
     if (!beyond)
         return;
     g_autofree char *ranges = figure_fault_ranges(precise, beyond);
-    text_wrap(out, 2, "precise:  fails too, which is not held against fast math, at %s", ranges);
+    text_wrap(out, 2, "precise:  fails, which is never held against fast math, at %s", ranges);
     add_example(out, precise, chosen_tolerance(precise));
 }
 
@@ -180,7 +180,7 @@ static const char *opening_of(const json_t *document, bool safe) {
                      "--use_fast_math."
                    : "Leave --use_fast_math off for this build.";
     return some_advice_has(document, "precise_is_beyond", NULL)
-               ? "--use_fast_math fails only at inputs where precise fails too."
+               ? "--use_fast_math is safe for these ops wherever precise is."
                : "--use_fast_math is safe for these ops.";
 }
 

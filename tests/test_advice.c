@@ -157,6 +157,16 @@ static void test_what_precise_fails_is_not_blamed(G_GNUC_UNUSED void **state) {
     assert_json(at(document, "advice.0.cheapest"), "null");
 }
 
+/* The logarithms of the largest float and double are 88.7228391 and 709.78271289338397. */
+static void test_failing_ranges_have_their_edges(G_GNUC_UNUSED void **state) {
+#define LOGISTIC                                                                                   \
+    "advise --tolerance torch --cuda 'exp(x)/(1+exp(x))' --math '1/(1+exp(-x))' --samples 1e5"
+    g_autofree char *printed = expect(0, LOGISTIC " --dtype f32,f64");
+    assert_contains(printed, "fast math, at 88.72284:inf\n");
+    assert_contains(printed, ":88.72283\n");
+    assert_contains(printed, "fast math, at 709.7827128933841:inf\n");
+}
+
 /* Under fast math this is two steps of bf16 off at 1. */
 static void test_narrow_types_get_one_ulp(G_GNUC_UNUSED void **state) {
     g_autoptr(json_t) document = shell_json(
@@ -180,6 +190,7 @@ int main(void) {
                                        cmocka_unit_test(test_the_typical_range),
                                        cmocka_unit_test(test_ranges_are_true),
                                        cmocka_unit_test(test_what_precise_fails_is_not_blamed),
+                                       cmocka_unit_test(test_failing_ranges_have_their_edges),
                                        cmocka_unit_test(test_narrow_types_get_one_ulp),
                                        cmocka_unit_test(test_nothing_is_left_unsaid),
                                        cmocka_unit_test(test_verdicts_and_blame),

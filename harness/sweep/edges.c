@@ -6,11 +6,18 @@ enum { MAX_ROUNDS = 32 };
 /* The probes in a round, unless all inputs within reach fit in one. */
 enum { COARSE_PROBES = 32 };
 
+/* The inputs that are sought have `kind` in `kinds`, which is an array of the kernel's entry. */
+typedef struct {
+    size_t kernel;
+    const uint8_t *kinds;
+    Fault kind;
+} Sought;
+
 /* How many probes away the last fault is. A sound input before it makes the span scattered. */
-static size_t farthest(const uint8_t *kinds, size_t count, Fault kind, bool upward, Span *span) {
+static size_t farthest(Sought sought, size_t count, bool upward, Span *span) {
     size_t found = 0;
     for (size_t distance = 1; distance <= count; distance++) {
-        if (kinds[upward ? distance - 1 : count - distance] != kind)
+        if (sought.kinds[upward ? distance - 1 : count - distance] != sought.kind)
             continue;
         span->scattered |= found != distance - 1;
         found = distance;
@@ -20,8 +27,8 @@ static size_t farthest(const uint8_t *kinds, size_t count, Fault kind, bool upwa
 
 /* Moves `edge` towards `limit` for as long as there are faults within `reach` of it. Each round
  * probes evenly spaced inputs and moves to the farthest with the fault; the next looks closer. */
-static bool extend(Station *station, size_t kernel, Fault kind, Span *span, bool upward,
-                   uint64_t limit, GError **error) {
+static bool extend(Station *station, Sought sought, Span *span, bool upward, uint64_t limit,
+                   GError **error) {
     uint64_t *edge = upward ? &span->last : &span->first;
     uint64_t reach = 2 * station->sweep->plan->stride;
     for (int round = 0; round < MAX_ROUNDS && *edge != limit; round++) {
@@ -31,12 +38,11 @@ static bool extend(Station *station, size_t kernel, Fault kind, Span *span, bool
         Input inputs[PROBE_SIZE];
         for (size_t i = 0; i < count; i++)
             inputs[i] = (Input){{upward ? *edge + (i + 1) * step : *edge - (count - i) * step}};
-        const Entry *entry = station_probe(
-            station, (Probe){.kernel = kernel, .inputs = inputs, .count = count}, error);
-        if (!entry)
+        Probe probe = {.kernel = sought.kernel, .inputs = inputs, .count = count};
+        if (!station_probe(station, probe, error))
             return false;
 
-        size_t moved = farthest(entry->kinds, count, kind, upward, span);
+        size_t moved = farthest(sought, count, upward, span);
         *edge = upward ? *edge + moved * step : *edge - moved * step;
         if (moved == count)
             continue;
@@ -48,7 +54,7 @@ static bool extend(Station *station, size_t kernel, Fault kind, Span *span, bool
 }
 
 /* The spans are of one section. They reach no further than the next one's first input. */
-static bool sharpen(Station *station, size_t kernel, GArray *array, Fault kind, GError **error) {
+static bool sharpen(Station *station, Sought sought, GArray *array, GError **error) {
     const Plan *plan = station->sweep->plan;
     spans_condense(array, plan->format);
     Span *spans = (Span *)array->data;
@@ -62,8 +68,8 @@ static bool sharpen(Station *station, size_t kernel, GArray *array, Fault kind, 
                                            : span->before + 1;
         uint64_t above = span->open_after ? span->after - 1 + MIN(~(span->after - 1), plan->stride)
                                           : span->after - 1;
-        if (!extend(station, kernel, kind, span, false, MAX(lowest, below), error) ||
-            !extend(station, kernel, kind, span, true, MIN(highest, above), error))
+        if (!extend(station, sought, span, false, MAX(lowest, below), error) ||
+            !extend(station, sought, span, true, MIN(highest, above), error))
             return false;
         lowest = span->last + 1;
     }
@@ -76,21 +82,38 @@ static int compare_sections(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-bool edges_sharpen(Station *station, size_t kernel, Tally *tally, GError **error) {
-    for (Fault kind = FAULT_NONE + 1; kind < FAULT_KINDS; kind++) {
-        g_autoptr(GArray) all = tally->faults[kind].spans[0];
-        GArray *sharp = tally->faults[kind].spans[0] = g_array_new(FALSE, FALSE, sizeof(Span));
-        const Span *spans = (const Span *)all->data;
-        g_array_sort(all, compare_sections);
-        for (guint i = 0; i < all->len;) {
-            g_autoptr(GArray) some = g_array_new(FALSE, FALSE, sizeof(Span));
-            for (uint32_t section = spans[i].section; i < all->len && spans[i].section == section;
-                 i++)
-                g_array_append_val(some, spans[i]);
-            if (!sharpen(station, kernel, some, kind, error))
-                return false;
-            g_array_append_vals(sharp, some->data, some->len);
-        }
+static bool sharpen_set(Station *station, Sought sought, FaultSet *set, GError **error) {
+    g_autoptr(GArray) all = set->spans[0];
+    GArray *sharp = set->spans[0] = g_array_new(FALSE, FALSE, sizeof(Span));
+    const Span *spans = (const Span *)all->data;
+    g_array_sort(all, compare_sections);
+    for (guint i = 0; i < all->len;) {
+        g_autoptr(GArray) some = g_array_new(FALSE, FALSE, sizeof(Span));
+        for (uint32_t section = spans[i].section; i < all->len && spans[i].section == section; i++)
+            g_array_append_val(some, spans[i]);
+        /* A survey leaves lone inputs beyond a tolerance, which say nothing of those between. */
+        bool lone = sought.kinds != station->entries[sought.kernel].kinds &&
+                    spans[i - 1].section == SECTION_SEARCH;
+        if (!lone && !sharpen(station, sought, some, error))
+            return false;
+        g_array_append_vals(sharp, some->data, some->len);
     }
     return true;
+}
+
+bool edges_sharpen(Station *station, size_t kernel, Tally *tally, GError **error) {
+    const Sweep *sweep = station->sweep;
+    const Entry *entry = &station->entries[kernel];
+    for (Fault kind = FAULT_NONE + 1; kind < FAULT_KINDS; kind++)
+        if (!sharpen_set(station, (Sought){kernel, entry->kinds, kind}, &tally->faults[kind],
+                         error))
+            return false;
+
+    /* Advice shows where precise fails its first tolerance, and where fast math alone does. */
+    if (!policy_needs_precise(sweep->policy) ||
+        (kernel != 0 && sweep->kernels[kernel] != sweep->advised))
+        return true;
+    size_t shown = kernel == 0 ? 0 : STATED_TOLERANCES;
+    return sharpen_set(station, (Sought){kernel, entry->marks[shown], 1},
+                       &tally->breaches[shown].beyond, error);
 }

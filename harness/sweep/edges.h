@@ -1,4 +1,5 @@
-/* Makes the edges of a sample's fault ranges exact, by searching the gaps beside them. */
+/* Makes the edges of a sample's fault ranges exact, and of the failing ranges that advice shows, by
+ * searching the gaps beside them. */
 #pragma once
 
 #include "harness/sweep/station.h"
