@@ -30,6 +30,8 @@ static void test_single_inputs(G_GNUC_UNUSED void **state) {
         {"--cuda '__float_as_int(x)==0x4abcdef1?0:x' --math x", "gave 0"},
         {"--cuda 'x*x>=17?2*x:x' --math 'x*x>=17?2*x:x'", "4.1231055"},
         {"--cuda 'y>0.1f?x:-x' --math 'y>0.1?x:-x' --range -1e9:1e9", ", 0.1 gave"},
+        {"--cuda 'x==3&&y==5?0:x*y' --math 'x*y' --dtype f64", "x, y = 3, 5 gave 0"},
+        {"--cuda 'x==-7.5f&&y==0.3f?0:x*y' --math 'x*y'", "x, y = -7.5, 0.3 gave 0"},
         {"--cuda 'x<77.7f?x:0' --math x --range 1:77.7", "x = 77.7 gave 0"},
         {"--cuda 'x>=1000&&x<=1010?0:x' --math x --dtype i32 --waive 1000:1005", "x = 1010 gave 0"},
         {"--cuda 'x>123456?x:0' --math 'x>=123456?x:0' --dtype i32", "x = 123456 gave 0"}};
@@ -59,6 +61,13 @@ static void test_a_large_error_hides_no_other(G_GNUC_UNUSED void **state) {
     expect_text(0, PAIR "'__sinf(x)*y' --range 2:4 --samples 2e5 --variant precise --update",
                 "1 passed");
     expect_text(1, PAIR "'(y<2.5f?sinf(x):y<2.6f?__sinf(x)*1.00001f:__sinf(x))*y'", "FAIL");
+#define WIDE "check --math 'x*y+x' --baseline wide.json --cuda "
+    expect_text(
+        0,
+        WIDE
+        "'fma(x,y,x)*(x>2&&x<4&&y>8&&y<16?1+40*0x1p-52:1)' --dtype f64 --variant precise --update",
+        "1 passed");
+    expect_text(1, WIDE "'fma(x,y,x)*(x>4&&x<8&&y>8&&y<16?1+10*0x1p-52:1)'", "FAIL: x in 4:");
 }
 
 static void test_changes_in_the_plane(G_GNUC_UNUSED void **state) {

@@ -235,7 +235,18 @@ static void add_both_ways(GArray *inputs, uint64_t one, uint64_t other) {
     g_array_append_vals(inputs, pairs, G_N_ELEMENTS(pairs));
 }
 
-/* Each value goes with some others of all kinds, and the formula's go with each other. */
+/* Code has special cases such as x == 2 && y == 0.5. */
+static void pair_constants(GArray *inputs, const Critical *critical, const GArray *values) {
+    enum { MAX_PAIRED = 256 }; /* each constant comes with both signs */
+    const uint64_t *constants = &g_array_index(values, uint64_t, critical->values->len);
+    size_t count = MIN(values->len - critical->values->len, MAX_PAIRED);
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < i; j++)
+            add_both_ways(inputs, constants[i], constants[j]);
+}
+
+/* Each value goes with some others of all kinds, and with the formula's. The code's constants
+ * follow those in `values`. */
 static GArray *pair_up(const Critical *critical, const Plan *plan, const GArray *values) {
     enum { PARTNERS = 12 };
     GArray *inputs = g_array_new(FALSE, FALSE, sizeof(Input));
@@ -251,6 +262,8 @@ static GArray *pair_up(const Critical *critical, const Plan *plan, const GArray 
         for (guint j = 0; j < MIN(crossed->len, MAX_CROSSED); j++)
             add_both_ways(inputs, value, g_array_index(crossed, Input, j).at[0]);
     }
+    if (values->len > critical->values->len)
+        pair_constants(inputs, critical, values);
     for (guint i = 0; i < critical->pairs->len; i++) {
         Input flip = g_array_index(critical->pairs, Input, i);
         for (uint64_t step = 0; step <= UINT64_C(2) * REACH; step++) {

@@ -3,12 +3,13 @@
 #include "harness/sweep/compare.h"
 
 /* A cell needs some inputs for its level to be steady. The sums for two arguments seldom repeat
- * from cell to cell, so they get fewer. */
+ * from cell to cell, so they get fewer: four to a binade over all of f32 or f64. */
 size_t envelope_cells(const Plan *plan, Track track) {
-    enum { LEAST_INPUTS = 16, PAIR_CELLS = 2048 };
+    enum { LEAST_INPUTS = 16 };
     if (track == TRACK_PLANE)
         return (size_t)PLANE_SIDE * PLANE_SIDE;
-    uint64_t most = plan->arity == 1 ? ENVELOPE_CELLS : PAIR_CELLS;
+    uint64_t for_pairs = plan->format->size == sizeof(double) ? 16384 : 2048;
+    uint64_t most = plan->arity == 1 ? ENVELOPE_CELLS : for_pairs;
     return plan->coverage == COVER_LISTED ? most
                                           : CLAMP(plan->cells / LEAST_INPUTS, PLAN_REGIONS, most);
 }
