@@ -65,6 +65,8 @@ OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(SIMD),$(SOURCES))) $(BUILD
 LIBRARY := $(BUILD)/libulpscope.a
 
 TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/test_*.c))
+# These start first, so that no core is left waiting for them at the end.
+SLOWEST := $(BUILD)/tests/test_stand_in $(BUILD)/tests/test_own_kernels
 TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 STAND_IN := $(BUILD)/tests/stand_in/libcuda.so.1
 GPU_TEST := $(BUILD)/tests/gpu_test
@@ -87,7 +89,7 @@ report: $(BUILD)/ulpscope
 	$< report $(BUILD)/results.json -o $(BUILD)/report
 
 test: $(BUILD)/ulpscope $(TESTS) $(STAND_IN) $(GPU_TEST) $(BUILD)/bench
-	@scripts/run-tests $(BUILD) $(wildcard tests/test_*.py) $(TESTS)
+	@scripts/run-tests $(BUILD) $(SLOWEST) $(wildcard tests/test_*.py) $(filter-out $(SLOWEST),$(TESTS))
 
 page-test: $(BUILD)/ulpscope
 	@tests/browser/run $<

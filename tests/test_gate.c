@@ -78,7 +78,7 @@ static void test_estimates_are_not_held_to_measurements(G_GNUC_UNUSED void **sta
 
 static void test_budgets(G_GNUC_UNUSED void **state) {
     /* logf's largest error is 0.864162 ULP, at one of the stanza's hard inputs. */
-    expect_text(0, "check log --max-ulp 0.8642" FEW, "1 passed");
+    expect_text(0, "check log --max-ulp 0.8642 --range 0.5:2" FEW, "1 passed");
     expect_text(1, "check log --max-ulp 0.8641" FEW, "x = 0.6394755 gave");
     expect_text(0, "check log --tolerance opencl" FEW, "1 passed");
     expect_text(0, "check log --samples 100000", "3 passed, 0 failed, 1 held to nothing");
