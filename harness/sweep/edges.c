@@ -11,6 +11,8 @@ typedef struct {
     size_t kernel;
     const uint8_t *kinds;
     Fault kind;
+    /* A survey leaves lone inputs beyond a tolerance, which say nothing of those between. */
+    bool skips_searches;
 } Sought;
 
 /* How many probes away the last fault is. A sound input before it makes the span scattered. */
@@ -89,12 +91,11 @@ static bool sharpen_set(Station *station, Sought sought, FaultSet *set, GError *
     g_array_sort(all, compare_sections);
     for (guint i = 0; i < all->len;) {
         g_autoptr(GArray) some = g_array_new(FALSE, FALSE, sizeof(Span));
-        for (uint32_t section = spans[i].section; i < all->len && spans[i].section == section; i++)
+        uint32_t section = spans[i].section;
+        for (; i < all->len && spans[i].section == section; i++)
             g_array_append_val(some, spans[i]);
-        /* A survey leaves lone inputs beyond a tolerance, which say nothing of those between. */
-        bool lone = sought.kinds != station->entries[sought.kernel].kinds &&
-                    spans[i - 1].section == SECTION_SEARCH;
-        if (!lone && !sharpen(station, sought, some, error))
+        bool skipped = sought.skips_searches && section == SECTION_SEARCH;
+        if (!skipped && !sharpen(station, sought, some, error))
             return false;
         g_array_append_vals(sharp, some->data, some->len);
     }
@@ -105,8 +106,8 @@ bool edges_sharpen(Station *station, size_t kernel, Tally *tally, GError **error
     const Sweep *sweep = station->sweep;
     const Entry *entry = &station->entries[kernel];
     for (Fault kind = FAULT_NONE + 1; kind < FAULT_KINDS; kind++)
-        if (!sharpen_set(station, (Sought){kernel, entry->kinds, kind}, &tally->faults[kind],
-                         error))
+        if (!sharpen_set(station, (Sought){.kernel = kernel, .kinds = entry->kinds, .kind = kind},
+                         &tally->faults[kind], error))
             return false;
 
     /* Advice shows where precise fails its first tolerance, and where fast math alone does. */
@@ -114,6 +115,7 @@ bool edges_sharpen(Station *station, size_t kernel, Tally *tally, GError **error
         (kernel != 0 && sweep->kernels[kernel] != sweep->advised))
         return true;
     size_t shown = kernel == 0 ? 0 : STATED_TOLERANCES;
-    return sharpen_set(station, (Sought){kernel, entry->marks[shown], 1},
-                       &tally->breaches[shown].beyond, error);
+    Sought beyond = {
+        .kernel = kernel, .kinds = entry->marks[shown], .kind = 1, .skips_searches = true};
+    return sharpen_set(station, beyond, &tally->breaches[shown].beyond, error);
 }
