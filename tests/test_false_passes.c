@@ -33,6 +33,10 @@ static void test_single_inputs(G_GNUC_UNUSED void **state) {
         {"--cuda 'x==3&&y==5?0:x*y' --math 'x*y' --dtype f64 --range 0:1e9", "x, y = 3, 5 gave 0"},
         {"--cuda 'x==-7.5f&&y==0.3f?0:x*y' --math 'x*y' --range -1e9:1e9",
          "x, y = -7.5, 0.3 gave 0"},
+        {"--cuda 'x==a&&y==b?0:x*y' --math 'x*y' --param a=1234 --param b=777 --range 0:1e9",
+         "x, y = 1234, 777 gave 0"},
+        {"--cuda 'x==2&&y==p?0:x*y' --math 'x*y' --param p=0.3 --range 0:1e9",
+         "x, y = 2, 0.3 gave 0"},
         {"--cuda 'x<77.7f?x:0' --math x --range 1:77.7", "x = 77.7 gave 0"},
         {"--cuda 'x>=1000&&x<=1010?0:x' --math x --dtype i32 --waive 1000:1005", "x = 1010 gave 0"},
         {"--cuda 'x>123456?x:0' --math 'x>=123456?x:0' --dtype i32", "x = 123456 gave 0"}};

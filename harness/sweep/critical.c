@@ -202,6 +202,8 @@ void critical_init(Critical *critical, const Op *op, const Plan *plan) {
         return;
     add_ordinal(critical->values, plan->first);
     add_ordinal(critical->values, plan->last);
+    for (size_t i = 0; i < op->parameter_count; i++)
+        add_ordinal(critical->values, format_ordinal(plan->format, op->parameters[i].value));
     Exact *exact = exact_new(op->formula, format_find("f64", NULL));
     for (int i = 0; i < op->formula->count; i++) {
         if (op->formula->nodes[i].varies)

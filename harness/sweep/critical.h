@@ -7,7 +7,7 @@
 
 #include "harness/sweep/plan.h"
 
-/* What the formula and the range give. */
+/* What the formula, the parameters and the range give. */
 typedef struct {
     GArray *values;               /* ordinals, for any argument */
     GArray *pairs;                /* Input: where a comparison of both arguments flips */
