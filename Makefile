@@ -1,9 +1,9 @@
 # make            build/ulpscope
 # make install    into PREFIX (default /usr/local), under DESTDIR; make uninstall undoes it
 # make report     advise on the core group, and write build/report/index.html
-# make test       all tests that need no GPU; SANITIZE=1 runs them under ASan and UBSan
+# make test       all tests that need no GPU; SANITIZE=1 runs nearly all under ASan and UBSan
 # make check      hold the core group to tests/baseline.json; UPDATE=1 rewrites that
-# make gpu-test   the tests that need a GPU
+# make gpu-test   the tests that need a GPU; fails without one
 # make page-test  open reports in headless Chromium
 # make bench      time ulpscope beside plain checkers; SHARE=16 sweeps a sixteenth
 # make dist       a relocatable tarball for a GPU node without a network
@@ -56,7 +56,7 @@ FLAGS_avx512 := $(FLAGS_avx2) -mavx512f -mavx512dq -mavx512bw -mavx512vl -mprefe
 # These passes of GCC turn selects into branches, after which it fails to vectorize the loop.
 SELECTS := $(if $(findstring clang,$(shell $(CC) --version)),,-fno-thread-jumps -fno-tree-pre -fno-tree-sink)
 
-SOURCES := $(wildcard base/*.c reference/*.c reports/*.c harness/*/*.c)
+SOURCES := $(wildcard base/*.c reference/*.c reference/*/*.c model/*.c reports/*.c harness/*/*.c)
 SIMD := $(filter %.simd.c,$(SOURCES))
 EMBEDDED := $(sort $(wildcard kernels/*.* kernels/ops/*.ini reports/*.css))
 MAIN := $(BUILD)/harness/cli/main.o
@@ -66,7 +66,9 @@ LIBRARY := $(BUILD)/libulpscope.a
 
 TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/test_*.c))
 # These start first, so that no core is left waiting for them at the end.
-SLOWEST := $(BUILD)/tests/test_stand_in $(BUILD)/tests/test_own_kernels
+SLOWEST := $(BUILD)/tests/test_stand_in $(BUILD)/tests/test_own_kernels $(BUILD)/tests/test_groups
+# These two compare figures with other tools', which a second build would only do again.
+PYTHON_TESTS := $(filter-out $(if $(SANITIZE),tests/test_mpmath.py tests/test_ptxas.py),$(wildcard tests/test_*.py))
 TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 STAND_IN := $(BUILD)/tests/stand_in/libcuda.so.1
 GPU_TEST := $(BUILD)/tests/gpu_test
@@ -89,7 +91,7 @@ report: $(BUILD)/ulpscope
 	$< report $(BUILD)/results.json -o $(BUILD)/report
 
 test: $(BUILD)/ulpscope $(TESTS) $(STAND_IN) $(GPU_TEST) $(BUILD)/bench
-	@scripts/run-tests $(BUILD) $(SLOWEST) $(wildcard tests/test_*.py) $(filter-out $(SLOWEST),$(TESTS))
+	@scripts/run-tests $(BUILD) $(SLOWEST) $(PYTHON_TESTS) $(filter-out $(SLOWEST),$(TESTS))
 
 page-test: $(BUILD)/ulpscope
 	@tests/browser/run $<
@@ -114,7 +116,7 @@ lint: $(LINTED:%=tidy/%)
 	$(RUFF) format --check tests scripts
 	mypy --strict --cache-dir $(BUILD)/mypy scripts
 	shellcheck $(filter-out %.py %.mk %/bench,$(wildcard scripts/*)) examples/*.sh tests/browser/run .ci/run
-	scripts/check-includes
+	scripts/check_includes.py
 
 tidy/%: %
 	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) -DISA=baseline -fno-caret-diagnostics

@@ -5,17 +5,25 @@
 #include <errno.h>
 #include <stdio.h>
 
+/* Stops once it is past the limit, or at a null byte, which shows at once that this is no text. */
+static void read_chunks(FILE *file, size_t limit, GString *text) {
+    char chunk[1 << 16];
+    while (text->len <= limit) {
+        size_t size = fread(chunk, 1, sizeof chunk, file);
+        g_string_append_len(text, chunk, (gssize)size);
+        if (size == 0 || memchr(chunk, 0, size))
+            return;
+    }
+}
+
 char *input_read(const char *path, size_t limit_mib, GError **error) {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     if (!output_protect(path, error))
         return NULL;
     g_autoptr(GString) text = g_string_new(NULL);
     FILE *file = fopen(path, "r");
-    char chunk[1 << 16];
-    /* A null byte shows at once that this is no text. */
-    for (size_t size = 0; file && text->len <= limit_mib << 20 && !memchr(chunk, 0, size) &&
-                          (size = fread(chunk, 1, sizeof chunk, file)) > 0;)
-        g_string_append_len(text, chunk, (gssize)size);
+    if (file)
+        read_chunks(file, limit_mib << 20, text);
     /* PTX that a program saved from NVRTC often has its terminator. */
     if (text->len > 0 && text->str[text->len - 1] == 0 && fgetc(file) == EOF)
         g_string_truncate(text, text->len - 1);

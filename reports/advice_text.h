@@ -1,13 +1,13 @@
-/* A document's advice, for the terminal. */
+/* The advice in results, as plain text. */
 #pragma once
 
-#include "base/json.h"
+#include "model/results.h"
 
-char *advice_render(const json_t *document);
+/* All of it, for the terminal. */
+char *advice_render(const Results *results);
 
-/* The recommendation for the whole build, as sentences; NULL if the document has none. */
-char *advice_recommendation(const json_t *document);
+/* The recommendation for the whole build, as sentences; NULL if there is none. */
+char *advice_recommendation(const Results *results);
 
-/* The advice on a row's op, and that advice as indented lines. Each gives NULL if there is none. */
-const json_t *advice_find(const json_t *document, const json_t *row);
-char *advice_details(const json_t *document, const json_t *rows);
+/* The advice on the rows of one op and type, as indented lines; NULL if there is none. */
+char *advice_details(const Results *results, const Rows *rows);

@@ -1,47 +1,61 @@
+#include "reports/cells.h"
+
 #include "reports/figures.h"
-#include "reports/sections.h"
+#include "reports/plots.h"
 
 char *section_name(size_t number) {
     return g_strdup_printf("op%zu", number + 1);
 }
 
-json_t *section_main_rows(const json_t *document, const json_t *rows) {
-    json_t *chosen = json_array();
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        if (!json_member(document, "advice") ||
-            g_regex_match_simple("^(precise|intrinsic|fast-math|cpu.*)$",
-                                 json_text(json_array_get(rows, i), "variant"), 0, 0))
-            json_array_append(chosen, json_array_get(rows, i));
-    if (json_array_size(chosen) == 0)
-        json_array_extend(chosen, (json_t *)rows);
+static bool is_main(const Row *row) {
+    return g_regex_match_simple("^(precise|intrinsic|fast-math|cpu.*)$", row->key.variant, 0, 0);
+}
+
+BorrowedRows section_main_rows(const Results *results, const Rows *rows) {
+    bool has_main = false;
+    FOR_EACH (row, *rows)
+        has_main |= is_main(row);
+    BorrowedRows chosen = {0};
+    FOR_EACH (row, *rows)
+        if (!results->advised || !has_main || is_main(row))
+            LIST_ADD(chosen, *row);
     return chosen;
 }
 
-void cell_op(Page *page, const json_t *row, Links links, size_t index) {
+void cell_op(Page *page, const Row *row, Links links, size_t index) {
     g_autofree char *name = section_name(links.first + index);
     page_cell(page);
-    page_link(page, name, !links.apart, json_text(row, "op"));
-    page_span(page, SPAN_NOTE, " %s", json_text(row, "dtype"));
+    page_link(page, name, !links.apart, row->key.op);
+    page_span(page, SPAN_NOTE, " %s", row->key.format->name);
 }
 
-void cells_variant(Page *page, const json_t *row) {
+void cells_variant(Page *page, const Row *row) {
     page_cell(page);
-    page_swatch(page, plots_colour(json_text(row, "variant")));
-    page_text(page, "%s", json_text(row, "variant"));
-    page_value(page, "%s", json_text(row, "evidence"));
+    page_swatch(page, plots_colour(row->key.variant));
+    page_text(page, "%s", row->key.variant);
+    page_value(page, "%s", evidence_names[row->evidence]);
 }
 
-void cell_maximum(Page *page, const json_t *row, const char *key) {
-    Figure maximum = figure_maximum(row, key);
-    bool bound = g_str_has_prefix(maximum.text, ">=");
-    page_value(page, "%s%s", bound ? "\u2265\u2009" : "", maximum.text + (bound ? 2 : 0));
+/* A page has a proper sign for a lower bound. */
+static void add_maximum(Page *page, Figure maximum) {
+    if (g_str_has_prefix(maximum.text, ">="))
+        page_value(page, "\u2265\u2009%s", maximum.text + strlen(">="));
+    else
+        page_value(page, "%s", maximum.text);
 }
 
-void cell_faults(Page *page, const json_t *row) {
-    const json_t *faults = json_object_get(row, "faults");
+void cell_maximum(Page *page, const Row *row, Metric metric) {
+    add_maximum(page, figure_maximum(row, metric));
+}
+
+void cell_max_steps(Page *page, const Row *row) {
+    add_maximum(page, figure_max_steps(row));
+}
+
+void cell_faults(Page *page, const Row *row) {
     page_cell(page);
-    for (size_t i = 0; i < json_array_size(faults); i++) {
-        page_span(page, SPAN_BAD, "%s", json_text(json_array_get(faults, i), "kind"));
+    FOR_EACH (fault, row->accuracy.faults) {
+        page_span(page, SPAN_BAD, "%s", fault_names[fault->kind]);
         page_text(page, " ");
     }
 }

@@ -1,39 +1,14 @@
 #include "reports/csv.h"
 
-#include "reports/advice_text.h"
+#include "base/strings.h"
 #include "reports/figures.h"
 
-/* Each column's heading, and its path in a flattened row. */
-static const char *const columns[][2] = {
-    {"file", "file"},
-    {"op", "op"},
-    {"dtype", "dtype"},
-    {"variant", "variant"},
-    {"evidence", "evidence"},
-    {"verdict", "verdict"},
-    {"inputs", "inputs"},
-    {"exhaustive", "exhaustive"},
-    {"undecided", "undecided"},
-    {"max_ulp", "max_ulp"},
-    {"max_ulp_normal", "max_ulp_normal"},
-    {"max_steps", "max_steps"},
-    {"max_abs", "max_abs"},
-    {"mean_ulp", "mean_ulp"},
-    {"misrounded", "misrounded"},
-    {"worst_x", "worst_x"},
-    {"worst_y", "worst_y"},
-    {"faults", "kinds"},
-    {"streaming_ns", "timing.streaming.ns_per_element.median"},
-    {"streaming_ns_low", "timing.streaming.ns_per_element.low"},
-    {"streaming_ns_high", "timing.streaming.ns_per_element.high"},
-    {"copy_share", "timing.streaming.copy_share"},
-    {"compute_net_ns", "timing.compute.net_ns_per_element.median"},
-    {"compute_net_ns_low", "timing.compute.net_ns_per_element.low"},
-    {"compute_net_ns_high", "timing.compute.net_ns_per_element.high"},
-    {"instructions", "instructions.total"},
-    {"math", "math"},
-    {"source", "source"},
-    {"flags", "typed"}};
+/* Each of the functions that write cells puts a comma after each. */
+
+static void add_blanks(GString *out, int count) {
+    for (int i = 0; i < count; i++)
+        g_string_append_c(out, ',');
+}
 
 /* A spreadsheet takes a cell that starts with one of = + - @ for a formula, unless an apostrophe
  * comes first. Where it splits lines at semicolons instead, each of those starts a cell. */
@@ -49,56 +24,132 @@ static void add_text(GString *out, const char *text) {
         g_string_append_c(cell, g_ascii_iscntrl(*text) ? ' ' : *text);
     }
     g_string_replace(cell, "\"", "\"\"", 0);
-    g_string_append_printf(out, strpbrk(cell->str, "\",; ") ? "\"%s\"" : "%s", cell->str);
+    g_string_append_printf(out, strpbrk(cell->str, "\",; ") ? "\"%s\"," : "%s,", cell->str);
 }
 
-static json_t *flatten(const char *name, const json_t *document, json_t *row) {
-    json_t *flat = json_copy(row);
-    const json_t *faults = json_object_get(row, "faults");
-    g_autoptr(json_t) kinds = json_array();
-    for (size_t i = 0; i < json_array_size(faults); i++)
-        json_array_append(kinds, json_object_get(json_array_get(faults, i), "kind"));
-    g_autofree char *all_kinds = json_join(kinds, " ");
-    g_autofree char *flags = json_join(json_object_get(row, "flags"), " ");
-    bool fast = g_str_equal(json_text(row, "variant"), "fast-math");
-    json_object_update_new(
-        flat, json_pack("{ss ss ss ss?}", "file", name, "kinds", all_kinds, "typed", flags,
-                        "verdict", fast ? json_text(advice_find(document, row), "verdict") : NULL));
-    const json_t *input = json_object_get(json_object_get(row, "worst"), "input");
-    for (size_t i = 0; i < json_array_size(input); i++)
-        json_object_set_new(flat, i ? "worst_y" : "worst_x",
-                            json_string(figure_value(row, json_array_get(input, i)).text));
-    return flat;
+static void add_count(GString *out, uint64_t count) {
+    g_string_append_printf(out, "%" G_GUINT64_FORMAT ",", count);
 }
 
-static void add_line(GString *out, const json_t *flat) {
-    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
-        g_auto(GStrv) keys = g_strsplit(columns[i][1], ".", 0);
-        const json_t *value = flat;
-        for (char **key = keys; *key; key++)
-            value = json_member(value, *key);
-        g_autofree char *dump =
-            value ? json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(12)) : NULL;
-        if (!flat)
-            g_string_append(out, columns[i][0]);
-        else if (json_is_number(value) || json_is_boolean(value))
-            g_string_append(out, dump);
-        else if (json_is_string(value))
-            add_text(out, json_string_value(value));
-        g_string_append(out, i + 1 < G_N_ELEMENTS(columns) ? "," : "\r\n");
+/* As a results file spells it: with a point or an exponent, and that has no plus or leading 0. */
+static void add_real(GString *out, double value) {
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_formatd(digits, sizeof digits, "%.12g", value);
+    const char *exponent = strchr(digits, 'e');
+    if (exponent)
+        g_string_append_printf(out, "%.*se%d,", (int)(exponent - digits), digits,
+                               (int)g_ascii_strtoll(exponent + 1, NULL, 10));
+    else
+        g_string_append_printf(out, "%s%s,", digits, strchr(digits, '.') ? "" : ".0");
+}
+
+static void add_maybe_real(GString *out, MaybeReal number) {
+    if (number.known)
+        add_real(out, number.value);
+    else
+        add_blanks(out, 1);
+}
+
+static void add_estimate(GString *out, const Estimate *estimate) {
+    add_real(out, estimate->median);
+    add_real(out, estimate->low);
+    add_real(out, estimate->high);
+}
+
+#define IDENTITY_HEADINGS "file,op,dtype,variant,evidence,verdict,"
+
+static void add_identity(GString *out, const Document *document, const Row *row) {
+    const Advice *advice = results_advice(&document->results, &row->key);
+    bool has_verdict = advice && g_str_equal(row->key.variant, "fast-math");
+    add_text(out, document->name);
+    add_text(out, row->key.op);
+    add_text(out, row->key.format->name);
+    add_text(out, row->key.variant);
+    add_text(out, evidence_names[row->evidence]);
+    add_text(out, has_verdict ? verdict_names[advice->verdict] : "");
+}
+
+#define FIGURE_HEADINGS                                                                            \
+    "inputs,exhaustive,undecided,max_ulp,max_ulp_normal,max_steps,max_abs,mean_ulp,misrounded,"
+
+static void add_figures(GString *out, const Accuracy *accuracy) {
+    add_count(out, accuracy->inputs);
+    add_text(out, accuracy->exhaustive ? "true" : "false");
+    add_count(out, accuracy->undecided);
+    add_maybe_real(out, accuracy->max[METRIC_ULP]);
+    add_maybe_real(out, accuracy->max[METRIC_ULP_NORMAL]);
+    if (accuracy->max_steps.known)
+        add_count(out, accuracy->max_steps.value);
+    else
+        add_blanks(out, 1);
+    add_maybe_real(out, accuracy->max[METRIC_ABSOLUTE]);
+    add_maybe_real(out, accuracy->mean_ulp);
+    add_count(out, accuracy->misrounded);
+}
+
+#define FINDING_HEADINGS "worst_x,worst_y,faults,"
+_Static_assert(MAX_ARITY == 2, "each argument needs a heading");
+
+static void add_findings(GString *out, const Accuracy *accuracy) {
+    const Case *worst = accuracy->worst[METRIC_ULP];
+    int arity = worst ? case_arity(worst) : 0;
+    for (int i = 0; i < arity; i++)
+        add_text(out, figure_value(worst->input[i]).text);
+    add_blanks(out, MAX_ARITY - arity);
+    g_autoptr(GString) kinds = g_string_new(NULL);
+    FOR_EACH (fault, accuracy->faults)
+        g_string_append_printf(kinds, "%s%s", kinds->len > 0 ? " " : "", fault_names[fault->kind]);
+    add_text(out, kinds->str);
+}
+
+#define COST_HEADINGS                                                                              \
+    "streaming_ns,streaming_ns_low,streaming_ns_high,copy_share,"                                  \
+    "compute_net_ns,compute_net_ns_low,compute_net_ns_high,instructions,"
+
+static void add_cost(GString *out, const Cost *cost) {
+    const Timing *timing = cost->timing;
+    if (timing) {
+        add_estimate(out, &timing->streaming.ns_per_element);
+        add_real(out, timing->streaming.copy_share);
+    } else {
+        add_blanks(out, 4);
     }
+    if (timing && timing->compute)
+        add_estimate(out, &timing->compute->net_ns_per_element);
+    else
+        add_blanks(out, 3);
+    if (cost->instructions)
+        add_real(out, cost->instructions->total);
+    else
+        add_blanks(out, 1);
 }
 
-char *csv_render(json_t *documents) {
-    GString *out = g_string_new(NULL);
-    add_line(out, NULL);
-    const char *name;
-    json_t *document;
-    json_object_foreach(documents, name, document) {
-        const json_t *rows = json_object_get(document, "results");
-        for (size_t i = 0; i < json_array_size(rows); i++) {
-            g_autoptr(json_t) flat = flatten(name, document, json_array_get(rows, i));
-            add_line(out, flat);
+#define CODE_HEADINGS "math,source,flags,"
+
+static void add_code(GString *out, const Row *row) {
+    g_autofree char *flags = strings_join(row->flags, " ");
+    add_text(out, row->math);
+    add_text(out, row->source);
+    add_text(out, flags);
+}
+
+/* The line's end takes the place of its last comma. */
+static void end_line(GString *out) {
+    g_string_append(g_string_truncate(out, out->len - 1), "\r\n");
+}
+
+char *csv_render(const Documents *documents) {
+    GString *out = g_string_new(
+        IDENTITY_HEADINGS FIGURE_HEADINGS FINDING_HEADINGS COST_HEADINGS CODE_HEADINGS);
+    end_line(out);
+    FOR_EACH (document, *documents) {
+        FOR_EACH (row, document->results.rows) {
+            add_identity(out, document, row);
+            add_figures(out, &row->accuracy);
+            add_findings(out, &row->accuracy);
+            add_cost(out, &row->cost);
+            add_code(out, row);
+            end_line(out);
         }
     }
     return g_string_free(out, FALSE);

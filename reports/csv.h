@@ -1,7 +1,6 @@
 /* The rows of results as a table for a spreadsheet (RFC 4180). */
 #pragma once
 
-#include "base/json.h"
+#include "reports/document.h"
 
-/* `documents` maps names to documents. */
-char *csv_render(json_t *documents);
+char *csv_render(const Documents *documents);

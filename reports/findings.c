@@ -3,43 +3,20 @@
 #include "reports/figures.h"
 #include "reports/text.h"
 
-bool case_has(const json_t *entry, Level level) {
-    return findings_have(json_object_get(entry, "findings"), level);
-}
+static const char *const status_names[ROW_STATUSES] = {[ROW_PASSED] = "passed",
+                                                       [ROW_FAILED] = "failed",
+                                                       [ROW_UNTESTED] = "held to nothing",
+                                                       [ROW_UNMEASURED] = "not measured"};
 
-typedef enum { PASSED, FAILED, UNTESTED, UNMEASURED, OUTCOMES } Outcome;
-
-static const char *const outcome_names[OUTCOMES] = {"passed", "failed", "held to nothing",
-                                                    "not measured"};
-
-static Outcome outcome_of(const json_t *entry) {
-    return json_text(entry, "error")      ? UNMEASURED
-           : case_has(entry, LEVEL_WORSE) ? FAILED
-           : json_flag(entry, "untested") ? UNTESTED
-                                          : PASSED;
-}
-
-static void count_outcomes(const json_t *cases, size_t counts[OUTCOMES]) {
-    for (size_t i = 0; i < json_array_size(cases); i++)
-        counts[outcome_of(json_array_get(cases, i))]++;
-}
-
-char *findings_summary(const json_t *cases) {
-    size_t counts[OUTCOMES] = {0};
-    count_outcomes(cases, counts);
+char *findings_summary(const RowOutcomes *outcomes) {
     GString *text = g_string_new(NULL);
-    for (Outcome outcome = 0; outcome < OUTCOMES; outcome++)
-        if (outcome <= FAILED || counts[outcome] > 0)
-            g_string_append_printf(text, "%s%zu %s", outcome > 0 ? ", " : "", counts[outcome],
-                                   outcome_names[outcome]);
+    for (RowStatus status = 0; status < ROW_STATUSES; status++) {
+        size_t count = outcomes_count(outcomes, status);
+        if (count > 0 || status == ROW_PASSED || status == ROW_FAILED)
+            g_string_append_printf(text, "%s%zu %s", text->len > 0 ? ", " : "", count,
+                                   status_names[status]);
+    }
     return g_string_free(text, FALSE);
-}
-
-static char *title_of(const json_t *entry) {
-    const char *evidence = json_text(entry, "evidence");
-    return g_strdup_printf("%s, %s, %s%s%s%s", json_text(entry, "op"), json_text(entry, "dtype"),
-                           json_text(entry, "variant"), evidence ? " (" : "",
-                           evidence ? evidence : "", evidence ? ")" : "");
 }
 
 /* Control characters would be taken for commands by a terminal, and XML cannot hold them. */
@@ -50,103 +27,108 @@ static char *finish(GString *text) {
     return g_string_free(text, FALSE);
 }
 
+static void add_finding(GString *out, const Finding *finding, const char *label) {
+    text_wrap(out, 2, "%s: %s", label, finding->text);
+    if (example_has_result(&finding->example)) {
+        g_autofree char *shown = figure_case(&finding->example.shown);
+        text_wrap(out, 6, "%s", shown);
+    }
+    if (finding->command)
+        g_string_append_printf(out, "      %s\n", finding->command);
+}
+
 /* The worst come first. */
-static char *details_of(const json_t *entry, const char *worse) {
-    const char *const labels[] = {worse, "better", "note"};
-    const json_t *findings = json_object_get(entry, "findings");
-    size_t count = json_array_size(findings);
+static char *details_of(const RowOutcome *outcome, const char *worse) {
+    const char *const labels[FINDING_KINDS] = {
+        [FINDING_WORSE] = worse, [FINDING_BETTER] = "better", [FINDING_NOTE] = "note"};
     GString *out = g_string_new(NULL);
-    if (json_text(entry, "error"))
-        g_string_append_printf(out, "  not measured: %s\n", json_text(entry, "error"));
-    for (size_t i = 0; i < G_N_ELEMENTS(labels) * count; i++) {
-        const json_t *finding = json_array_get(findings, i % count);
-        const json_t *example = json_member(finding, "example");
-        if (finding_level(finding) != i / count)
-            continue;
-        text_wrap(out, 2, "%s: %s", labels[i / count], json_text(finding, "text"));
-        g_autofree char *shown = json_member(example, "got") ? figure_case(entry, example) : NULL;
-        if (shown)
-            text_wrap(out, 6, "%s", shown);
-        if (json_text(finding, "command"))
-            g_string_append_printf(out, "      %s\n", json_text(finding, "command"));
-    }
+    if (outcome->error)
+        g_string_append_printf(out, "  not measured: %s\n", outcome->error);
+    for (FindingKind kind = 0; kind < FINDING_KINDS; kind++)
+        FOR_EACH (finding, outcome->findings)
+            if (finding->kind == kind)
+                add_finding(out, finding, labels[kind]);
     return finish(out);
 }
 
-char *findings_text(const json_t *cases, const char *worse) {
+static void add_outcome(GString *out, const RowOutcome *outcome, const char *worse) {
+    const RowKey *key = &outcome->key;
+    g_autofree char *details = details_of(outcome, worse);
+    if (!*details)
+        return;
+    g_string_append_printf(out, "%s, %s, %s", key->op, key->format->name, key->variant);
+    if (outcome->evidence.known)
+        g_string_append_printf(out, " (%s)", evidence_names[outcome->evidence.value]);
+    g_string_append_printf(out, "\n%s\n", details);
+}
+
+char *findings_text(const RowOutcomes *outcomes, const char *worse) {
     GString *out = g_string_new(NULL);
-    for (size_t i = 0; i < json_array_size(cases); i++) {
-        g_autofree char *title = title_of(json_array_get(cases, i));
-        g_autofree char *details = details_of(json_array_get(cases, i), worse);
-        if (*details)
-            g_string_append_printf(out, "%s\n%s\n", title, details);
-    }
+    FOR_EACH (outcome, *outcomes)
+        add_outcome(out, outcome, worse);
     return finish(out);
 }
 
-static const char *first_failure(const json_t *entry) {
-    const json_t *findings = json_object_get(entry, "findings");
-    for (size_t i = 0; i < json_array_size(findings); i++)
-        if (finding_level(json_array_get(findings, i)) == LEVEL_WORSE)
-            return json_text(json_array_get(findings, i), "text");
-    return outcome_names[outcome_of(entry)];
+/* What a <testcase> has inside. */
+static char *junit_body(const RowOutcome *outcome) {
+    static const char *const elements[ROW_STATUSES] = {
+        [ROW_FAILED] = "failure", [ROW_UNTESTED] = "skipped", [ROW_UNMEASURED] = "error"};
+    RowStatus status = outcome_status(outcome);
+    g_autofree char *details = details_of(outcome, "FAIL");
+    if (status == ROW_PASSED && !*details)
+        return g_strdup("");
+    if (status == ROW_PASSED)
+        return g_markup_printf_escaped("<system-out>%s</system-out>", details);
+    const Finding *failure = findings_first(&outcome->findings, FINDING_WORSE);
+    g_autofree char *reason = finish(g_string_new(failure ? failure->text : status_names[status]));
+    return g_markup_printf_escaped("<%s message=\"%s\">%s</%s>", elements[status], reason, details,
+                                   elements[status]);
 }
 
-char *findings_junit(const json_t *cases) {
-    static const char *const elements[OUTCOMES] = {"system-out", "failure", "skipped", "error"};
-    size_t counts[OUTCOMES] = {0};
-    count_outcomes(cases, counts);
+char *findings_junit(const RowOutcomes *outcomes) {
     GString *out = g_string_new(NULL);
     g_string_printf(out,
                     "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite "
                     "name=\"ulpscope\" tests=\"%zu\" "
                     "failures=\"%zu\" skipped=\"%zu\" errors=\"%zu\">\n",
-                    json_array_size(cases), counts[FAILED], counts[UNTESTED], counts[UNMEASURED]);
-    for (size_t i = 0; i < json_array_size(cases); i++) {
-        const json_t *entry = json_array_get(cases, i);
-        Outcome outcome = outcome_of(entry);
-        g_autofree char *name = finish(g_string_new(json_text(entry, "op")));
-        g_autofree char *details = details_of(entry, "FAIL");
+                    outcomes->count, outcomes_count(outcomes, ROW_FAILED),
+                    outcomes_count(outcomes, ROW_UNTESTED),
+                    outcomes_count(outcomes, ROW_UNMEASURED));
+    FOR_EACH (outcome, *outcomes) {
+        const RowKey *key = &outcome->key;
+        g_autofree char *name = finish(g_string_new(key->op));
         g_autofree char *start =
             g_markup_printf_escaped("<testcase classname=\"%s\" name=\"%s %s %s\">", name, name,
-                                    json_text(entry, "dtype"), json_text(entry, "variant"));
-        g_autofree char *reason = finish(g_string_new(first_failure(entry)));
-        g_autofree char *inside =
-            outcome != PASSED
-                ? g_markup_printf_escaped("<%s message=\"%s\">%s</%s>", elements[outcome], reason,
-                                          details, elements[outcome])
-            : *details ? g_markup_printf_escaped("<%s>%s</%s>", elements[outcome], details,
-                                                 elements[outcome])
-                       : g_strdup("");
-        g_string_append_printf(out, "%s%s</testcase>\n", start, inside);
+                                    key->format->name, key->variant);
+        g_autofree char *body = junit_body(outcome);
+        g_string_append_printf(out, "%s%s</testcase>\n", start, body);
     }
     return finish(g_string_append(out, "</testsuite>\n</testsuites>\n"));
 }
 
 /* An indented code block needs no escaping, so users' text stays text in it. */
-static void add_code_block(GString *out, const json_t *cases, bool failed) {
-    g_autoptr(json_t) some = json_array();
-    for (size_t i = 0; i < json_array_size(cases); i++) {
-        Outcome outcome = outcome_of(json_array_get(cases, i));
-        if (failed == (outcome == FAILED || outcome == UNMEASURED))
-            json_array_append(some, json_array_get(cases, i));
-    }
-    g_autofree char *text = findings_text(some, "FAIL");
+static void add_code_block(GString *out, const RowOutcomes *outcomes, bool failures) {
+    GString *block = g_string_new(NULL);
+    FOR_EACH (outcome, *outcomes)
+        if (outcome_is_failure(outcome) == failures)
+            add_outcome(block, outcome, "FAIL");
+    g_autofree char *text = finish(block);
     g_auto(GStrv) lines = g_strsplit(g_strchomp(text), "\n", 0);
     if (*lines)
-        g_string_append(out, failed ? "\n#### Failures\n\n" : "\n#### Improvements and notes\n\n");
+        g_string_append(out,
+                        failures ? "\n#### Failures\n\n" : "\n#### Improvements and notes\n\n");
     for (char **line = lines; *line; line++)
         g_string_append_printf(out, "%s%s\n", **line ? "    " : "", *line);
 }
 
-char *findings_markdown(const json_t *cases, const json_t *environment) {
-    g_autofree char *summary = findings_summary(cases);
+char *findings_markdown(const RowOutcomes *outcomes, const Environment *environment) {
+    g_autofree char *summary = findings_summary(outcomes);
     g_autofree char *target = figure_target(environment);
     GString *out = g_string_new(NULL);
     g_string_printf(out, "### ulpscope check: %s\n", summary);
     if (target)
         g_string_append_printf(out, "\n    %s\n", g_strdelimit(target, "\r\n", ' '));
-    add_code_block(out, cases, true);
-    add_code_block(out, cases, false);
+    add_code_block(out, outcomes, true);
+    add_code_block(out, outcomes, false);
     return finish(out);
 }

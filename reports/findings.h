@@ -1,18 +1,14 @@
-/* Renders the findings of `check` and `compare`.
- *
- * `cases` is an array of {"op", "dtype", "variant", "evidence", "findings"}, with "untested" if the
- * row was held to nothing, and "error" if it could not be measured. A finding is as in
- * difference.h, and may have a "command" that shows its example. */
+/* Renders the outcomes of `check` and `compare`. */
 #pragma once
 
-#include "reports/difference.h"
-
-bool case_has(const json_t *entry, Level level);
+#include "model/environment.h"
+#include "model/finding.h"
 
 /* Such as "54 passed, 2 failed". */
-char *findings_summary(const json_t *cases);
+char *findings_summary(const RowOutcomes *outcomes);
 
-/* Only the cases that have findings. `worse` is the label of that level. */
-char *findings_text(const json_t *cases, const char *worse);
-char *findings_junit(const json_t *cases);
-char *findings_markdown(const json_t *cases, const json_t *environment);
+/* Only the rows that have findings. `worse` is the label of that kind. */
+char *findings_text(const RowOutcomes *outcomes, const char *worse);
+
+char *findings_junit(const RowOutcomes *outcomes);
+char *findings_markdown(const RowOutcomes *outcomes, const Environment *environment);

@@ -139,13 +139,14 @@ void page_row(Page *page, bool ruled) {
     page->column = 0;
 }
 
+static const char *cell_tag(const char *heading) {
+    if (*heading == '#')
+        return "<td class=n>";
+    return *heading == '~' ? "<td class=w>" : "<td>";
+}
+
 void page_cell(Page *page) {
-    char mark = *page->headings[page->column];
-    add(page,
-        mark == '#'   ? "<td class=n>"
-        : mark == '~' ? "<td class=w>"
-                      : "<td>",
-        page->column > 0 ? " | " : "| ");
+    add(page, cell_tag(page->headings[page->column]), page->column > 0 ? " | " : "| ");
     page->column++;
 }
 

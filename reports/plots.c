@@ -1,6 +1,7 @@
 #include "reports/plots.h"
 
 #include "base/process.h"
+#include "reports/figures.h"
 
 /* The palettes are safe for colour-blind readers: Okabe and Ito's, and Paul Tol's for the parts of
  * fast math. A vector loop's tail has the colour of its body. */
@@ -30,15 +31,28 @@ void plots_clear(Plots *plots) {
     g_ptr_array_unref(plots->files);
 }
 
+/* gnuplot's scan for backquotes takes any quote for the string's end, doubled or not, and its SVG
+ * driver passes some ampersands through. Look-alikes keep both out of the script. */
+static const char *look_alike(char character) {
+    switch (character) {
+    case '\'':
+        return "\u2019";
+    case '&':
+        return "\uff06";
+    case '\\':
+        return "\uff3c";
+    default:
+        return g_ascii_iscntrl(character) ? " " : NULL;
+    }
+}
+
 void plots_quote(Plots *plots, const char *text) {
     PLOTS_ADD(plots, "'");
-    /* gnuplot's scan for backquotes takes any quote for the string's end, doubled or not, and its
-     * SVG driver passes some ampersands through. Look-alikes keep both out of the script. */
     for (; *text; text++)
-        if (*text == '\'' || *text == '&' || *text == '\\')
-            PLOTS_ADD(plots, "%s", *text == '\'' ? "\u2019" : *text == '&' ? "\uff06" : "\uff3c");
+        if (look_alike(*text))
+            PLOTS_ADD(plots, "%s", look_alike(*text));
         else
-            PLOTS_ADD(plots, "%c", g_ascii_iscntrl(*text) ? ' ' : *text);
+            PLOTS_ADD(plots, "%c", *text);
     PLOTS_ADD(plots, "'");
 }
 
@@ -57,11 +71,10 @@ const char *plots_begin(Plots *plots, int width, int height) {
     return plots->wanted ? file : NULL;
 }
 
-void plots_series(Plots *plots, const json_t *row, bool first, const char *style) {
+void plots_series(Plots *plots, const Row *row, bool first, const char *style) {
     PLOTS_ADD(plots, "%s '-' with %s lc '%s' title ", first ? "plot" : ",", style,
-              plots_colour(json_text(row, "variant")));
-    g_autofree char *title =
-        g_strdup_printf("%s (%s)", json_text(row, "variant"), json_text(row, "evidence"));
+              plots_colour(row->key.variant));
+    g_autofree char *title = figure_variant(row);
     plots_quote(plots, title);
 }
 

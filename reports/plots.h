@@ -1,11 +1,11 @@
 /* A report's plots, as one gnuplot script that writes SVG files.
  *
  * Each function adds a plot and gives its file's path from the report's folder, or NULL if the rows
- * hold nothing to draw. Users' text enters the script only inside single quotes, where gnuplot
+ * have nothing to draw. Users' text enters the script only inside single quotes, where gnuplot
  * substitutes nothing. */
 #pragma once
 
-#include "base/json.h"
+#include "model/row.h"
 #include "reports/folder.h"
 
 typedef struct {
@@ -19,17 +19,17 @@ void plots_clear(Plots *plots);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Plots, plots_clear)
 
-/* `rows` are the variants of one op. */
-const char *plots_error_by_input(Plots *plots, const json_t *rows);
-const char *plots_histogram(Plots *plots, const json_t *rows);
-const char *plots_map(Plots *plots, const json_t *rows, size_t index);
-const char *plots_trade(Plots *plots, const json_t *rows);
-const char *plots_by_size(Plots *plots, const json_t *rows);
+/* `rows` are the variants of one op and type, and `row` is one of them. */
+const char *plots_error_by_input(Plots *plots, const Rows *rows);
+const char *plots_histogram(Plots *plots, const Rows *rows);
+const char *plots_map(Plots *plots, const Rows *rows, const Row *row);
+const char *plots_trade(Plots *plots, const Rows *rows);
+const char *plots_by_size(Plots *plots, const Rows *rows);
 
 typedef enum { PLOT_STREAMING, PLOT_COMPUTE, PLOT_INSTRUCTIONS } CostPlot;
 
-/* `groups` is from results_by_op. Times on a GPU and on the host never share a plot. */
-const char *plots_cost(Plots *plots, const json_t *groups, CostPlot kind, bool on_host);
+/* Times on a GPU and on the host never share a plot. */
+const char *plots_cost(Plots *plots, const Groups *groups, CostPlot kind, bool on_host);
 
 /* The first line of `gnuplot --version`. */
 char *plots_find_gnuplot(GError **error);
@@ -48,6 +48,6 @@ const char *plots_colour(const char *variant);
 /* For the files that write plots. plots_begin gives the new file's path. */
 const char *plots_begin(Plots *plots, int width, int height);
 /* One clause of a plot command, whose data follows the command. */
-void plots_series(Plots *plots, const json_t *row, bool first, const char *style);
+void plots_series(Plots *plots, const Row *row, bool first, const char *style);
 void plots_quote(Plots *plots, const char *text);
 #define PLOTS_ADD(plots, ...) g_string_append_printf((plots)->script, __VA_ARGS__)

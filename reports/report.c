@@ -1,100 +1,112 @@
 #include "reports/report.h"
 
 #include "reports/csv.h"
-#include "reports/results.h"
+#include "reports/section_answer.h"
+#include "reports/section_comparison.h"
 #include "reports/sections.h"
 
 enum { MOST_OPS_ON_ONE_PAGE = 32 };
 
 typedef struct {
+    const Documents *documents;
+    const Assessments *assessments;
+    bool apart; /* each op has a page of its own */
     Page index;
     Plots plots;
-    json_t *documents;
     Folder folder;
-    bool apart;
 } Report;
 
-static size_t count_ops(const json_t *document) {
-    g_autoptr(json_t) groups = results_by_op(document);
-    return json_array_size(groups);
+static size_t count_ops(const Document *document) {
+    g_auto(Groups) groups = rows_by_op(&document->results.rows);
+    return groups.count;
 }
 
-static void add_title(Report *report, const char *title, const char *name) {
-    bool several = json_object_size(report->documents) > 1;
+static void add_title(Report *report, const char *title, const Document *document) {
     page_heading(&report->index, 2, NULL);
-    page_text(&report->index, "%s%s%s", title, several ? " in " : "", several ? name : "");
+    if (report->documents->count > 1)
+        page_text(&report->index, "%s in %s", title, document->name);
+    else
+        page_text(&report->index, "%s", title);
 }
 
-static void add_op_page(Report *report, const char *source, const json_t *document,
-                        const json_t *rows, size_t number) {
+static void add_answers(Report *report) {
+    page_heading(&report->index, 1, NULL);
+    page_text(&report->index, "May I turn fast math on?");
+    Links links = {0, report->apart};
+    for (size_t i = 0; i < report->documents->count; i++) {
+        const Document *document = &report->documents->at[i];
+        if (report->documents->count > 1)
+            add_title(report, "The answer", document);
+        section_answer(&report->index, &document->results, &report->assessments->at[i].answer,
+                       links);
+        links.first += count_ops(document);
+    }
+}
+
+static void add_lack_of_plots(Page *page, const char *why) {
+    page_paragraph(page, "");
+    page_span(page, SPAN_DOUBTFUL, "This report has no plots");
+    page_text(page, ": %s.", why);
+}
+
+static void add_comparisons(Report *report) {
+    const Documents *documents = report->documents;
+    for (size_t i = 1; i < documents->count; i++)
+        section_comparison(&report->index, documents->at[0].name, documents->at[i].name,
+                           &report->assessments->at[i].comparison);
+}
+
+static void add_overviews(Report *report) {
+    Links links = {0, report->apart};
+    FOR_EACH (document, *report->documents) {
+        add_title(report, "All variants", document);
+        section_overview(&report->index, &report->plots, &document->results, links);
+        links.first += count_ops(document);
+    }
+    section_legend(&report->index);
+}
+
+static void add_op_page(Report *report, const Document *document, const Rows *rows, size_t number) {
     g_autofree char *name = section_name(number);
     g_auto(Page) page;
-    page_init(&page, json_text(json_array_get(rows, 0), "op"));
+    page_init(&page, rows->at[0].key.op);
     page_paragraph(&page, "");
     page_link(&page, "index", false, "All ops");
-    page_span(&page, SPAN_NOTE, " From %s", source);
-    section_op(&page, &report->plots, document, rows, number);
+    page_span(&page, SPAN_NOTE, " From %s", document->name);
+    section_op(&page, &report->plots, &document->results, rows, number);
     page_save(&page, &report->folder, name);
 }
 
 static void add_ops(Report *report) {
     size_t number = 0;
-    const char *name;
-    json_t *document;
-    json_object_foreach(report->documents, name, document) {
-        g_autoptr(json_t) groups = results_by_op(document);
+    FOR_EACH (document, *report->documents) {
+        g_auto(Groups) groups = rows_by_op(&document->results.rows);
         if (!report->apart)
-            add_title(report, "Each op", name);
-        for (size_t i = 0; i < json_array_size(groups); i++, number++)
-            if (!report->apart)
-                section_op(&report->index, &report->plots, document, json_array_get(groups, i),
-                           number);
+            add_title(report, "Each op", document);
+        FOR_EACH (rows, groups) {
+            if (report->apart)
+                add_op_page(report, document, rows, number);
             else
-                add_op_page(report, name, document, json_array_get(groups, i), number);
+                section_op(&report->index, &report->plots, &document->results, rows, number);
+            number++;
+        }
     }
 }
 
-static void add_summaries(Report *report, const char *why_no_plots) {
-    Page *page = &report->index;
-    const char *name;
-    json_t *document;
-    page_heading(page, 1, NULL);
-    page_text(page, "May I turn fast math on?");
-    Links links = {0, report->apart};
-    json_object_foreach(report->documents, name, document) {
-        if (json_object_size(report->documents) > 1)
-            add_title(report, "The answer", name);
-        section_answer(page, document, links);
-        links.first += count_ops(document);
-    }
-    if (why_no_plots) {
-        page_paragraph(page, "");
-        page_span(page, SPAN_DOUBTFUL, "This report has no plots");
-        page_text(page, ": %s.", why_no_plots);
-    }
-    section_comparison(page, report->documents);
-    links.first = 0;
-    json_object_foreach(report->documents, name, document) {
-        add_title(report, "All variants", name);
-        section_overview(page, &report->plots, document, links);
-        links.first += count_ops(document);
-    }
-    section_legend(page);
-}
-
-bool report_write(json_t *documents, const char *directory, const char *why_no_plots,
-                  GError **error) {
+bool report_write(const Documents *documents, const Assessments *assessments, const char *directory,
+                  const char *why_no_plots, GError **error) {
     size_t ops = 0;
-    const char *name;
-    json_t *document;
-    json_object_foreach(documents, name, document) {
+    FOR_EACH (document, *documents)
         ops += count_ops(document);
-    }
-    Report report = {.documents = documents, .apart = ops > MOST_OPS_ON_ONE_PAGE};
+    Report report = {documents, assessments, .apart = ops > MOST_OPS_ON_ONE_PAGE};
     folder_init(&report.folder, directory);
     page_init(&report.index, "ulpscope report");
     plots_init(&report.plots, !why_no_plots);
-    add_summaries(&report, why_no_plots);
+    add_answers(&report);
+    if (why_no_plots)
+        add_lack_of_plots(&report.index, why_no_plots);
+    add_comparisons(&report);
+    add_overviews(&report);
     add_ops(&report);
     g_autofree char *csv = csv_render(documents);
     page_save(&report.index, &report.folder, "index");

@@ -1,78 +1,75 @@
+/* The section of a report about one op and type. */
+#include "reports/sections.h"
+
+#include "base/strings.h"
 #include "reports/advice_text.h"
 #include "reports/figures.h"
-#include "reports/results.h"
-#include "reports/sections.h"
 
 static void add_heading(Page *page, const char *text) {
     page_heading(page, 4, NULL);
     page_text(page, "%s", text);
 }
 
-static void add_accuracy(Page *page, const json_t *rows) {
+static void add_accuracy(Page *page, const Rows *rows) {
     static const char *const headings[] = {"Variant",     "Evidence",          "#Max ULP",
                                            "#Normal ULP", "#Max steps",        "#Max absolute",
                                            "#Mean ULP",   "~Documented bound", NULL};
     page_table(page, headings);
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        const json_t *row = json_array_get(rows, i);
+    FOR_EACH (row, *rows) {
         page_row(page, false);
         cells_variant(page, row);
-        cell_maximum(page, row, "max_ulp");
-        cell_maximum(page, row, "max_ulp_normal");
-        cell_maximum(page, row, "max_steps");
-        cell_maximum(page, row, "max_abs");
-        page_value(page, "%s", figure_number(json_object_get(row, "mean_ulp"), 3).text);
+        cell_maximum(page, row, METRIC_ULP);
+        cell_maximum(page, row, METRIC_ULP_NORMAL);
+        cell_max_steps(page, row);
+        cell_maximum(page, row, METRIC_ABSOLUTE);
+        page_value(page, "%s", figure_number(row->accuracy.mean_ulp, 3).text);
         page_cell(page);
-        const json_t *bounds = json_object_get(row, "bounds");
-        for (size_t j = 0; j < json_array_size(bounds); j++) {
-            g_autofree char *bound = figure_bound(row, json_array_get(bounds, j));
-            if (j > 0)
+        FOR_EACH (check, row->accuracy.bounds) {
+            g_autofree char *bound = figure_bound(check);
+            if (check > row->accuracy.bounds.at)
                 page_break(page);
-            page_span(page, json_flag(json_array_get(bounds, j), "holds") ? SPAN_NOTE : SPAN_PLAIN,
-                      "%s", bound);
+            page_span(page, check->holds ? SPAN_NOTE : SPAN_PLAIN, "%s", bound);
         }
     }
 }
 
-static void add_plots(Page *page, Plots *plots, json_t *rows) {
-    g_autoptr(json_t) alone = json_pack("[O]", rows);
+static void add_plots(Page *page, Plots *plots, Rows *rows) {
+    const Groups alone = {rows, 1};
     page_figure(page, plots_error_by_input(plots, rows),
                 "Largest error by input. Dashed lines are documented bounds. Shading and the "
                 "strips above it mark faults; in a gap, no result is finite.");
     page_figure(page, plots_histogram(plots, rows), "Inputs by the size of their error.");
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        page_figure(page, plots_map(plots, rows, i), "Largest error over both arguments.");
+    FOR_EACH (row, *rows)
+        page_figure(page, plots_map(plots, rows, row), "Largest error over both arguments.");
     page_figure(page, plots_trade(plots, rows),
                 "Accuracy against cost. Lower and further left is better.");
-    page_figure(page, plots_cost(plots, alone, PLOT_STREAMING, false),
+    page_figure(page, plots_cost(plots, &alone, PLOT_STREAMING, false),
                 "Throughput on the GPU, with 95% intervals. Dashes mark copy bandwidth.");
-    page_figure(page, plots_cost(plots, alone, PLOT_STREAMING, true),
+    page_figure(page, plots_cost(plots, &alone, PLOT_STREAMING, true),
                 "Throughput on one CPU core, with 95% intervals. Dashes mark copy bandwidth.");
     page_figure(page, plots_by_size(plots, rows),
                 "Throughput by size, with 95% intervals. Dashes mark copy bandwidth.");
 }
 
-static void add_faults(Page *page, const json_t *rows) {
+static void add_faults(Page *page, const Rows *rows) {
     static const char *const headings[] = {"Variant", "Evidence", "Kind", "Count",
                                            "~Ranges", "~Example", NULL};
-    bool any = false;
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        const json_t *row = json_array_get(rows, i);
-        const json_t *faults = json_object_get(row, "faults");
-        for (size_t j = 0; j < json_array_size(faults); j++) {
-            const json_t *fault = json_array_get(faults, j);
-            g_autofree char *count = figure_fault_count(fault);
-            g_autofree char *ranges = figure_fault_ranges(row, fault);
-            g_autofree char *example = figure_case(row, json_object_get(fault, "example"));
-            if (!any) {
-                add_heading(page, "Faults");
-                page_table(page, headings);
-            }
-            any = true;
-            page_row(page, j == 0);
+    size_t faults = 0;
+    FOR_EACH (row, *rows)
+        faults += row->accuracy.faults.count;
+    if (faults == 0)
+        return;
+    add_heading(page, "Faults");
+    page_table(page, headings);
+    FOR_EACH (row, *rows) {
+        FOR_EACH (fault, row->accuracy.faults) {
+            g_autofree char *count = figure_fault_count(&fault->inputs);
+            g_autofree char *ranges = figure_fault_ranges(&fault->inputs);
+            g_autofree char *example = figure_case(&fault->inputs.example);
+            page_row(page, fault == row->accuracy.faults.at);
             cells_variant(page, row);
             page_cell(page);
-            page_span(page, SPAN_BAD, "%s", json_text(fault, "kind"));
+            page_span(page, SPAN_BAD, "%s", fault_names[fault->kind]);
             page_value(page, "%s", count);
             page_value(page, "%s", ranges);
             page_value(page, "%s", example);
@@ -80,151 +77,156 @@ static void add_faults(Page *page, const json_t *rows) {
     }
 }
 
-static void add_worst(Page *page, const json_t *document, const json_t *rows) {
-    static const char *const keys[][2] = {{"worst", "max_ulp"}, {"worst_normal", "max_ulp_normal"}};
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t i = 0; i < json_array_size(rows) * G_N_ELEMENTS(keys); i++) {
-        const json_t *row = json_array_get(rows, i / 2);
-        const json_t *worst = json_member(row, keys[i % 2][0]);
-        if (!worst || !results_has_errors(row) || results_repeats(rows, row) ||
-            (i % 2 && json_equal(worst, json_member(row, "worst"))))
+/* A comment on a row's worst case, and the command that runs it. */
+static void add_command(GString *script, const Reruns *reruns, const Row *row, Metric metric) {
+    const Case *worst = row->accuracy.worst[metric];
+    g_autofree char *example = figure_case(worst);
+    g_autofree char *command = figure_command(reruns, &row->key, worst);
+    g_autofree char *comment =
+        g_strdup_printf("%s%s, %s ULP: %s", row->key.variant,
+                        metric == METRIC_ULP_NORMAL ? " among normal numbers" : "",
+                        figure_maximum(row, metric).text, example);
+    g_string_append_printf(script, "# %s\n%s\n", g_strdelimit(comment, "\r\n", ' '), command);
+}
+
+static void add_worst(Page *page, const Reruns *reruns, const Rows *rows) {
+    g_autoptr(GString) script = g_string_new(NULL);
+    FOR_EACH (row, *rows) {
+        if (!accuracy_has_errors(&row->accuracy) || rows_repeat(rows, row))
             continue;
-        g_autofree char *shown = figure_case(row, worst);
-        g_autofree char *command = figure_command(json_member(document, "reruns"), row, worst);
-        g_autofree char *comment = g_strdup_printf("%s%s, %s ULP: %s", json_text(row, "variant"),
-                                                   i % 2 ? " among normal numbers" : "",
-                                                   figure_maximum(row, keys[i % 2][1]).text, shown);
-        g_string_append_printf(text, "# %s\n%s\n", g_strdelimit(comment, "\r\n", ' '), command);
+        const Case *worst = row->accuracy.worst[METRIC_ULP];
+        const Case *normal = row->accuracy.worst[METRIC_ULP_NORMAL];
+        if (worst)
+            add_command(script, reruns, row, METRIC_ULP);
+        if (normal && !(worst && model_equal(&case_type, worst, normal)))
+            add_command(script, reruns, row, METRIC_ULP_NORMAL);
     }
-    if (text->len > 0) {
+    if (script->len > 0) {
         add_heading(page, "Worst inputs");
-        page_code(page, text->str);
+        page_code(page, script->str);
     }
 }
 
-static void add_result(Page *page, const json_t *row, const json_t *point) {
-    const json_t *got = json_object_get(point, "got");
-    page_span(page, json_equal(got, json_object_get(point, "want")) ? SPAN_NOTE : SPAN_PLAIN, "%s ",
-              figure_value(row, got).text);
-    if (json_text(point, "fault"))
-        page_span(page, SPAN_BAD, "%s", json_text(point, "fault"));
+/* All NaNs count as alike. */
+static bool is_as_wanted(const Case *example) {
+    return example->want.format &&
+           g_str_equal(value_spell(example->got).text, value_spell(example->want).text);
 }
 
-static void add_points(Page *page, const json_t *rows) {
-    const json_t *first = json_array_get(rows, 0);
-    const json_t *points = json_object_get(first, "points");
-    if (json_array_size(points) == 0)
+static void add_result(Page *page, const Point *point) {
+    page_span(page, is_as_wanted(&point->example) ? SPAN_NOTE : SPAN_PLAIN, "%s ",
+              figure_value(point->example.got).text);
+    if (point->fault != FAULT_NONE)
+        page_span(page, SPAN_BAD, "%s", fault_names[point->fault]);
+}
+
+static void cell_point(Page *page, const Row *row, size_t index) {
+    static const Point missing;
+    const Point *point =
+        index < row->accuracy.points.count ? &row->accuracy.points.at[index] : &missing;
+    page_cell(page);
+    add_result(page, point);
+    if (point->tail) {
+        page_break(page);
+        page_span(page, SPAN_NOTE, "tail: ");
+        add_result(page, point->tail);
+    }
+}
+
+static void add_points(Page *page, const Rows *rows) {
+    const Accuracy *first = &rows->at[0].accuracy;
+    if (first->points.count == 0)
         return;
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, "Input", "Want", NULL);
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        g_autofree char *title =
-            g_strdup_printf("%s (%s)", json_text(json_array_get(rows, i), "variant"),
-                            json_text(json_array_get(rows, i), "evidence"));
-        g_strv_builder_add(builder, title);
-    }
-    g_auto(GStrv) headings = g_strv_builder_end(builder);
-    add_heading(page, json_flag(first, "listed") ? "Given inputs" : "Special values");
+    g_auto(GStrv) headings = NULL;
+    strings_add_all(&headings, (char *const[]){"Input", "Want", NULL});
+    FOR_EACH (row, *rows)
+        strings_take(&headings, figure_variant(row));
+    add_heading(page, first->listed ? "Given inputs" : "Special values");
     page_table(page, (const char *const *)headings);
-    for (size_t j = 0; j < json_array_size(points); j++) {
-        const json_t *want = json_object_get(json_array_get(points, j), "want");
+    for (size_t i = 0; i < first->points.count; i++) {
+        const Case *example = &first->points.at[i].example;
         page_row(page, false);
-        page_value(page, "%s", figure_input(first, json_array_get(points, j)).text);
-        page_value(page, "%s", figure_value(first, want).text);
-        for (size_t i = 0; i < json_array_size(rows); i++) {
-            const json_t *point =
-                json_array_get(json_object_get(json_array_get(rows, i), "points"), j);
-            page_cell(page);
-            add_result(page, first, point);
-            if (json_member(point, "tail")) {
-                page_break(page);
-                page_span(page, SPAN_NOTE, "tail: ");
-                add_result(page, first, json_member(point, "tail"));
-            }
-        }
+        page_value(page, "%s", figure_input(example).text);
+        page_value(page, "%s", figure_value(example->want).text);
+        FOR_EACH (row, *rows)
+            cell_point(page, row, i);
     }
 }
 
-static void add_time(Page *page, const char *label, const json_t *entry) {
-    const json_t *time = json_object_get(entry, "ns_per_element");
-    page_text(page, "%s %s (%s to %s)", label, figure_time(json_number(time, "median")).text,
-              figure_time(json_number(time, "low")).text,
-              figure_time(json_number(time, "high")).text);
+static void add_time(Page *page, const char *label, const Estimate *time) {
+    page_text(page, "%s %s (%s to %s)", label, figure_time(time->median).text,
+              figure_time(time->low).text, figure_time(time->high).text);
 }
 
-static void add_cost(Page *page, const json_t *row) {
-    const json_t *streaming = json_object_get(json_object_get(row, "timing"), "streaming");
-    const json_t *compute = json_member(json_object_get(row, "timing"), "compute");
-    if (streaming) {
-        add_time(page, "streaming", streaming);
-        page_text(page, ", %.4g of %.4g GB/s", json_number(streaming, "gb_per_second"),
-                  json_number(streaming, "copy_gb_per_second"));
-    }
-    const json_t *layouts = json_object_get(json_object_get(row, "timing"), "by_layout");
-    for (size_t i = 1; json_text(json_array_get(layouts, i), "layout"); i++) {
+static void add_timing(Page *page, const Timing *timing) {
+    add_time(page, "streaming", &timing->streaming.ns_per_element);
+    page_text(page, ", %.4g of %.4g GB/s", timing->streaming.gb_per_second,
+              timing->streaming.copy_gb_per_second);
+    FOR_EACH (other, timing->by_layout) {
+        if (other->layout == LAYOUT_CONTIGUOUS)
+            continue;
         page_break(page);
-        add_time(page, json_text(json_array_get(layouts, i), "layout"), json_array_get(layouts, i));
+        add_time(page, layout_names[other->layout], &other->ns_per_element);
     }
-    if (compute) {
+    if (timing->compute) {
         page_break(page);
-        add_time(page, "compute-bound", compute);
-        page_text(
-            page, ", of which the loop %s",
-            figure_time(json_number(json_object_get(compute, "loop_ns_per_element"), "median"))
-                .text);
-    }
-    const char *separator = "instruction count: ";
-    const char *kind;
-    json_t *count;
-    json_object_foreach(json_object_get(row, "instructions"), kind, count) {
-        if (json_number_value(count) > 0 || g_str_equal(kind, "total")) {
-            page_text(page, "%s%s %.3g", separator, kind, json_number_value(count));
-            separator = ", ";
-        }
+        add_time(page, "compute-bound", &timing->compute->ns_per_element);
+        page_text(page, ", of which the loop %s",
+                  figure_time(timing->compute->loop_ns_per_element.median).text);
     }
 }
 
-static void add_sources(Page *page, const json_t *rows) {
+static void add_instructions(Page *page, const Instructions *instructions) {
+    page_text(page, "instruction count: ");
+    for (CostKind kind = 0; kind < COST_KINDS; kind++)
+        if (instructions->counts[kind] > 0)
+            page_text(page, "%s %.3g, ", cost_names[kind], instructions->counts[kind]);
+    page_text(page, "total %.3g", instructions->total);
+}
+
+/* Nothing, if the text is null or empty. */
+static void add_note(Page *page, const char *label, const char *text) {
+    if (!text || !*text)
+        return;
+    page_break(page);
+    page_span(page, SPAN_NOTE, "%s%s", label, text);
+}
+
+static void add_sources(Page *page, const Rows *rows) {
     static const char *const headings[] = {"Variant",     "Evidence",          "~Source and flags",
                                            "#Normal ULP", "~Cost per element", NULL};
     add_heading(page, "Code and cost");
     page_table(page, headings);
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        const json_t *row = json_array_get(rows, i);
-        g_autofree char *flags = json_join(json_object_get(row, "flags"), " ");
-        g_autofree char *warnings = json_join(json_object_get(row, "warnings"), "; ");
+    FOR_EACH (row, *rows) {
+        g_autofree char *flags = strings_join(row->flags, " ");
+        g_autofree char *warnings = strings_join(row->warnings, "; ");
         g_autofree char *tail = figure_tail(row);
-        const char *const notes[][2] = {{"kernel: ", json_text(row, "kernel")},
-                                        {"", tail},
-                                        {"", flags},
-                                        {"warning: ", warnings},
-                                        {"estimated, since ", json_text(row, "estimated_because")}};
         page_row(page, true);
         cells_variant(page, row);
         page_cell(page);
-        page_span(page, SPAN_CODE, "%s", json_text(row, "source"));
-        for (size_t j = 0; j < G_N_ELEMENTS(notes); j++) {
-            if (!notes[j][1] || !*notes[j][1])
-                continue;
-            page_break(page);
-            page_span(page, SPAN_NOTE, "%s%s", notes[j][0], notes[j][1]);
-        }
-        cell_maximum(page, row, "max_ulp_normal");
+        page_span(page, SPAN_CODE, "%s", row->source);
+        add_note(page, "kernel: ", row->kernel);
+        add_note(page, "", tail);
+        add_note(page, "", flags);
+        add_note(page, "warning: ", warnings);
+        add_note(page, "estimated, since ", row->estimated_because);
+        cell_maximum(page, row, METRIC_ULP_NORMAL);
         page_cell(page);
-        add_cost(page, row);
+        if (row->cost.timing)
+            add_timing(page, row->cost.timing);
+        if (row->cost.instructions)
+            add_instructions(page, row->cost.instructions);
     }
 }
 
-void section_op(Page *page, Plots *plots, const json_t *document, const json_t *rows,
-                size_t number) {
-    g_autoptr(json_t) shown = section_main_rows(document, rows);
-    const json_t *first = json_array_get(rows, 0);
+void section_op(Page *page, Plots *plots, const Results *results, const Rows *rows, size_t number) {
+    const Row *first = &rows->at[0];
     g_autofree char *name = section_name(number);
     g_autofree char *formula = figure_formula(first);
     g_autofree char *inputs = figure_inputs(first);
     page_heading(page, 3, name);
-    page_text(page, "%s", json_text(first, "op"));
-    page_span(page, SPAN_NOTE, " %s", json_text(first, "dtype"));
+    page_text(page, "%s", first->key.op);
+    page_span(page, SPAN_NOTE, " %s", first->key.format->name);
     page_paragraph(page, "");
     page_text(page, "Held to ");
     page_span(page, SPAN_CODE, "%s", formula);
@@ -232,13 +234,14 @@ void section_op(Page *page, Plots *plots, const json_t *document, const json_t *
     g_autofree char *undecided = figure_undecided(first);
     if (undecided)
         page_text(page, " Some are %s.", undecided);
-    g_autofree char *advice = advice_details(document, rows);
+    g_autofree char *advice = advice_details(results, rows);
     if (advice)
         page_code(page, advice);
-    add_accuracy(page, shown);
-    add_plots(page, plots, shown);
-    add_faults(page, shown);
-    add_worst(page, document, shown);
-    add_points(page, shown);
+    g_auto(BorrowedRows) shown = section_main_rows(results, rows);
+    add_accuracy(page, &shown);
+    add_plots(page, plots, &shown);
+    add_faults(page, &shown);
+    add_worst(page, &results->reruns, &shown);
+    add_points(page, &shown);
     add_sources(page, rows);
 }

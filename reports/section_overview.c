@@ -1,35 +1,35 @@
-#include "reports/figures.h"
-#include "reports/results.h"
+/* The section of a report that sums up every row of a document, and the legend for it. */
 #include "reports/sections.h"
 
-static void add_notes(Page *page, const json_t *rows, const json_t *row) {
-    const json_t *bounds = json_object_get(row, "bounds");
+#include "reports/figures.h"
+
+static void add_notes(Page *page, const Rows *rows, const Row *row) {
     bool exceeds = false;
-    for (size_t i = 0; i < json_array_size(bounds); i++)
-        exceeds |= !json_flag(json_array_get(bounds, i), "holds");
+    FOR_EACH (check, row->accuracy.bounds)
+        exceeds |= !check->holds;
     if (exceeds)
         page_span(page, SPAN_BAD, "over documented bound");
-    if (json_text(row, "same_as") && results_variant(rows, json_text(row, "same_as")))
-        page_span(page, SPAN_NOTE, " same code as %s", json_text(row, "same_as"));
+    if (row->same_as && rows_variant(rows, row->same_as))
+        page_span(page, SPAN_NOTE, " same code as %s", row->same_as);
 }
 
-static void add_summary(Page *page, const json_t *groups, Links links) {
+static void add_summary(Page *page, const Groups *groups, Links links) {
     static const char *const headings[] = {"Op",          "Variant",     "Evidence",   "#Max ULP",
                                            "#Normal ULP", "#Misrounded", "#Streaming", "#Compute",
                                            "~Faults",     NULL};
     page_table(page, headings);
-    for (size_t i = 0; i < json_array_size(groups); i++) {
-        const json_t *rows = json_array_get(groups, i);
-        for (size_t j = 0; j < json_array_size(rows); j++) {
-            const json_t *row = json_array_get(rows, j);
-            page_row(page, j == 0);
-            if (j == 0)
+    for (size_t i = 0; i < groups->count; i++) {
+        const Rows *rows = &groups->at[i];
+        FOR_EACH (row, *rows) {
+            bool is_first = row == rows->at;
+            page_row(page, is_first);
+            if (is_first)
                 cell_op(page, row, links, i);
             else
                 page_cell(page);
             cells_variant(page, row);
-            cell_maximum(page, row, "max_ulp");
-            cell_maximum(page, row, "max_ulp_normal");
+            cell_maximum(page, row, METRIC_ULP);
+            cell_maximum(page, row, METRIC_ULP_NORMAL);
             page_value(page, "%s", figure_misrounded(row).text);
             page_value(page, "%s", figure_streaming(row).text);
             page_value(page, "%s", figure_compute(row).text);
@@ -39,7 +39,7 @@ static void add_summary(Page *page, const json_t *groups, Links links) {
     }
 }
 
-static void add_costs(Page *page, Plots *plots, const json_t *groups) {
+static void add_costs(Page *page, Plots *plots, const Groups *groups) {
     static const struct {
         CostPlot kind;
         bool on_host;
@@ -57,54 +57,33 @@ static void add_costs(Page *page, Plots *plots, const json_t *groups) {
         page_figure(page, plots_cost(plots, groups, all[i].kind, all[i].on_host), all[i].caption);
 }
 
-static void add_members(Page *page, json_t *object, const char *prefix) {
-    const char *key;
-    json_t *value;
-    json_object_foreach(object, key, value) {
-        g_autofree char *name = g_strconcat(prefix, key, " ", NULL);
-        g_autofree char *dump = json_dumps(value, JSON_ENCODE_ANY);
-        if (json_is_object(value)) {
-            add_members(page, value, name);
-        } else if (!json_is_null(value)) {
-            page_row(page, false);
-            page_value(page, "%s", g_strdelimit(name, "_", ' '));
-            page_value(page, "%s", json_is_string(value) ? json_string_value(value) : dump);
-        }
-    }
-}
-
-static void add_absences(Page *page, const json_t *entries, const char *what, const char *key) {
-    for (size_t i = 0; i < json_array_size(entries); i++) {
-        const json_t *entry = json_array_get(entries, i);
-        g_autofree char *text = g_strdup_printf(
-            "%s %s, %s, %s: %s", json_text(entry, "op"), json_text(entry, "variant"),
-            json_text(entry, "dtype"), what, json_text(entry, key));
+static void add_omissions(Page *page, const Omissions *omissions, const char *what) {
+    FOR_EACH (omission, *omissions) {
+        const RowKey *key = &omission->key;
+        g_autofree char *text = g_strdup_printf("%s %s, %s, %s: %s", key->op, key->variant,
+                                                key->format->name, what, omission->reason);
         page_code(page, text);
     }
 }
 
-void section_overview(Page *page, Plots *plots, const json_t *document, Links links) {
-    static const char *const headings[] = {"Setting", "~Value", NULL};
-    const json_t *shard = json_member(document, "shard");
-    if (shard) {
+void section_overview(Page *page, Plots *plots, const Results *results, Links links) {
+    if (results->shard) {
         page_paragraph(page, "");
-        page_span(page, SPAN_BAD, "This is shard %.0f of %.0f.", json_number(shard, "index"),
-                  json_number(shard, "count"));
+        page_span(page, SPAN_BAD, "This is shard %d of %d.", results->shard->index,
+                  results->shard->count);
         page_text(page, " Its figures are of a part of the inputs; merge gives the whole.");
     }
-    add_absences(page, json_object_get(document, "failures"), "was not measured", "error");
-    add_absences(page, json_object_get(document, "skipped"), "was skipped", "reason");
-    g_autoptr(json_t) groups = results_by_op(document);
-    for (size_t i = 0; i < json_array_size(groups); i++)
-        json_array_set_new(groups, i, section_main_rows(document, json_array_get(groups, i)));
-    add_summary(page, groups, links);
+    add_omissions(page, &results->failures, "was not measured");
+    add_omissions(page, &results->skipped, "was skipped");
+    g_auto(Groups) groups = rows_by_op(&results->rows);
+    FOR_EACH (rows, groups)
+        *rows = section_main_rows(results, rows);
+    add_summary(page, &groups, links);
     if (!links.apart)
-        add_costs(page, plots, groups);
-    page_fold(page, "Environment and selection");
-    page_table(page, headings);
-    add_members(page, json_object_get(document, "environment"), "");
-    add_members(page, json_object_get(document, "selection"), "");
-    page_unfold(page);
+        add_costs(page, plots, &groups);
+    FOR_EACH (rows, groups)
+        borrowed_rows_clear(rows);
+    section_settings(page, results);
 }
 
 void section_legend(Page *page) {

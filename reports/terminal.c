@@ -1,7 +1,7 @@
 #include "reports/terminal.h"
 
+#include "reports/borrowed.h"
 #include "reports/figures.h"
-#include "reports/results.h"
 #include "reports/text.h"
 
 enum { WIDEST_NAME = 20 };
@@ -15,70 +15,55 @@ static void add_line(GString *out, int name_width, int variant_width, const char
                            cells[6], cells[7]);
 }
 
-static void add_table(GString *out, const json_t *rows) {
+static void add_table(GString *out, const Rows *rows, const Format *format) {
     int name_width = 4;
     int variant_width = 9;
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        int length = (int)g_utf8_strlen(json_text(json_array_get(rows, i), "op"), -1);
-        name_width = MIN(MAX(name_width, length), WIDEST_NAME);
-        variant_width =
-            MAX(variant_width, (int)strlen(json_text(json_array_get(rows, i), "variant")));
+    FOR_EACH (row, *rows) {
+        name_width = MAX(name_width, (int)g_utf8_strlen(row->key.op, -1));
+        variant_width = MAX(variant_width, (int)strlen(row->key.variant));
     }
+    name_width = MIN(name_width, WIDEST_NAME);
+    g_string_append_c(out, '\n');
     add_line(out, name_width, variant_width,
-             (const char *const[]){json_text(json_array_get(rows, 0), "dtype"), "variant",
-                                   "evidence", "max ULP", "normal ULP", "misrounded", "streaming",
-                                   "compute"});
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        const json_t *row = json_array_get(rows, i);
-        Figure figures[] = {figure_maximum(row, "max_ulp"), figure_maximum(row, "max_ulp_normal"),
-                            figure_misrounded(row), figure_streaming(row), figure_compute(row)};
-        g_autofree char *same = g_strconcat("= ", json_text(row, "same_as"), NULL);
+             (const char *const[]){format->name, "variant", "evidence", "max ULP", "normal ULP",
+                                   "misrounded", "streaming", "compute"});
+    FOR_EACH (row, *rows) {
+        g_autofree char *streaming = row->same_as ? g_strconcat("= ", row->same_as, NULL)
+                                                  : g_strdup(figure_streaming(row).text);
         add_line(out, name_width, variant_width,
-                 (const char *const[]){
-                     json_text(row, "op"), json_text(row, "variant"), json_text(row, "evidence"),
-                     figures[0].text, figures[1].text, figures[2].text,
-                     json_text(row, "same_as") ? same : figures[3].text, figures[4].text});
+                 (const char *const[]){row->key.op, row->key.variant, evidence_names[row->evidence],
+                                       figure_maximum(row, METRIC_ULP).text,
+                                       figure_maximum(row, METRIC_ULP_NORMAL).text,
+                                       figure_misrounded(row).text, streaming,
+                                       figure_compute(row).text});
     }
 }
 
-/* One table for each type. */
-static void add_tables(GString *out, const json_t *rows) {
-    g_autoptr(json_t) by_type = json_object();
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        const char *dtype = json_text(json_array_get(rows, i), "dtype");
-        if (!json_object_get(by_type, dtype))
-            json_object_set_new(by_type, dtype, json_array());
-        json_array_append(json_object_get(by_type, dtype), json_array_get(rows, i));
-    }
-    const char *dtype;
-    json_t *some;
-    json_object_foreach(by_type, dtype, some) {
-        add_table(g_string_append_c(out, '\n'), some);
-    }
-}
-
-static void add_timings(GString *out, const json_t *row, const char *key, const char *label) {
-    const json_t *entries = json_object_get(json_object_get(row, "timing"), key);
-    for (size_t i = 0; i < json_array_size(entries); i++) {
-        const json_t *entry = json_array_get(entries, i);
-        text_wrap(out, 2, "%s %13s %s", label,
-                  g_str_equal(key, "by_size") ? figure_count(json_number(entry, "elements")).text
-                                              : json_text(entry, "layout"),
-                  figure_rate(entry).text);
+/* One table for each type, in the order of their first rows. */
+static void add_tables(GString *out, const Rows *rows) {
+    g_autoptr(GHashTable) shown = g_hash_table_new(NULL, NULL);
+    FOR_EACH (first, *rows) {
+        const Format *format = first->key.format;
+        if (!g_hash_table_add(shown, (void *)format))
+            continue;
+        g_auto(BorrowedRows) of_type = {0};
+        FOR_EACH (row, *rows)
+            if (row->key.format == format)
+                LIST_ADD(of_type, *row);
+        add_table(out, &of_type, format);
     }
 }
 
-static void add_legend(GString *out, const json_t *rows) {
+static void add_legend(GString *out, const Rows *rows) {
     bool estimated = false;
     bool counted = false;
     bool timed = false;
     bool same = false;
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        const json_t *row = json_array_get(rows, i);
-        estimated |= g_str_equal(json_text(row, "evidence"), "estimated");
-        counted |= json_member(row, "instructions") != NULL;
-        timed |= json_member(row, "timing") != NULL;
-        same |= json_member(row, "same_as") != NULL;
+    FOR_EACH (row, *rows) {
+        estimated |= row->evidence == EVIDENCE_ESTIMATED;
+        counted |= row->cost.instructions != NULL;
+        timed |= row->cost.timing != NULL;
+        same |= row->same_as != NULL;
     }
     text_wrap(
         out, 0, "\nnormal ULP leaves out subnormal inputs and results.%s%s%s%s",
@@ -90,37 +75,33 @@ static void add_legend(GString *out, const json_t *rows) {
               : "");
 }
 
-static void add_point(GString *out, const json_t *row, const json_t *point, const char *label) {
-    g_autofree char *text = figure_case(row, point);
-    g_autofree char *error =
-        g_strdup_printf(": %s ULP", figure_number(json_object_get(point, "ulp"), 6).text);
-    const char *fault = json_text(point, "fault");
-    text_wrap(out, 2, "%s%s%s%s%s", label, text, json_member(point, "ulp") ? error : "",
-              fault ? ", " : "", fault ? fault : "");
+static void add_point(GString *out, const Point *point, const char *label) {
+    g_autofree char *example = figure_case(&point->example);
+    g_autoptr(GString) text = g_string_new(example);
+    if (point->ulp.known)
+        g_string_append_printf(text, ": %s ULP", figure_number(point->ulp, 6).text);
+    if (point->fault != FAULT_NONE)
+        g_string_append_printf(text, ", %s", fault_names[point->fault]);
+    text_wrap(out, 2, "%s%s", label, text->str);
 }
 
-static void add_findings(GString *out, const json_t *row) {
-    const json_t *warnings = json_object_get(row, "warnings");
-    for (size_t i = 0; i < json_array_size(warnings); i++)
-        text_wrap(out, 2, "warning: %s", json_string_value(json_array_get(warnings, i)));
-    const json_t *points = json_object_get(row, "points");
-    for (size_t i = 0; json_flag(row, "listed") && i < json_array_size(points); i++) {
-        const json_t *point = json_array_get(points, i);
-        add_point(out, row, point, "");
-        if (json_member(point, "tail"))
-            add_point(out, row, json_member(point, "tail"), "in the tail, ");
+static void add_given_inputs(GString *out, const Accuracy *accuracy) {
+    FOR_EACH (point, accuracy->points) {
+        add_point(out, point, "");
+        if (point->tail)
+            add_point(out, point->tail, "in the tail, ");
     }
-    if (json_flag(row, "listed"))
-        return;
-    const json_t *worst = json_member(row, "worst");
-    if (worst && results_has_errors(row)) {
-        g_autofree char *text = figure_case(row, worst);
-        text_wrap(out, 2, "worst: %s", text);
+}
+
+static void add_errors(GString *out, const Row *row) {
+    const Accuracy *accuracy = &row->accuracy;
+    if (accuracy->worst[METRIC_ULP] && accuracy_has_errors(accuracy)) {
+        g_autofree char *worst = figure_case(accuracy->worst[METRIC_ULP]);
+        text_wrap(out, 2, "worst: %s", worst);
     }
-    const json_t *bounds = json_object_get(row, "bounds");
-    for (size_t i = 0; i < json_array_size(bounds); i++) {
-        g_autofree char *text = figure_bound(row, json_array_get(bounds, i));
-        text_wrap(out, 2, "%s", text);
+    FOR_EACH (check, accuracy->bounds) {
+        g_autofree char *bound = figure_bound(check);
+        text_wrap(out, 2, "%s", bound);
     }
     g_autofree char *tail = figure_tail(row);
     g_autofree char *undecided = figure_undecided(row);
@@ -128,68 +109,73 @@ static void add_findings(GString *out, const json_t *row) {
         text_wrap(out, 2, "%s", tail);
     if (undecided)
         text_wrap(out, 2, "%s", undecided);
-    const json_t *faults = json_object_get(row, "faults");
-    for (size_t i = 0; i < json_array_size(faults); i++) {
-        const json_t *fault = json_array_get(faults, i);
-        g_autofree char *count = figure_fault_count(fault);
-        g_autofree char *ranges = figure_fault_ranges(row, fault);
-        g_autofree char *example = figure_case(row, json_object_get(fault, "example"));
-        text_wrap(out, 2, "%s at %s: %s", json_text(fault, "kind"), count, ranges);
+    FOR_EACH (fault, accuracy->faults) {
+        g_autofree char *count = figure_fault_count(&fault->inputs);
+        g_autofree char *ranges = figure_fault_ranges(&fault->inputs);
+        g_autofree char *example = figure_case(&fault->inputs.example);
+        text_wrap(out, 2, "%s at %s: %s", fault_names[fault->kind], count, ranges);
         text_wrap(out, 6, "%s", example);
     }
 }
 
-static void add_details(GString *out, const json_t *rows) {
-    const json_t *first = json_array_get(rows, 0);
+static void add_full_timing(GString *out, const Timing *timing) {
+    FOR_EACH (size, timing->by_size)
+        text_wrap(out, 2, "size   %13s %s", figure_count(size->elements).text,
+                  figure_rate(size).text);
+    FOR_EACH (layout, timing->by_layout)
+        text_wrap(out, 2, "layout %13s %s", layout_names[layout->layout], figure_rate(layout).text);
+}
+
+static void add_variant(GString *out, const Row *row) {
+    g_autoptr(GString) details = g_string_new(NULL);
+    for (char **warning = row->warnings; warning && *warning; warning++)
+        text_wrap(details, 2, "warning: %s", *warning);
+    if (row->accuracy.listed)
+        add_given_inputs(details, &row->accuracy);
+    else
+        add_errors(details, row);
+    if (row->cost.timing)
+        add_full_timing(details, row->cost.timing);
+    g_autofree char *variant = figure_variant(row);
+    if (details->len > 0)
+        g_string_append_printf(out, " %s\n%s", variant, details->str);
+}
+
+static void add_op(GString *out, const Rows *rows) {
+    const Row *first = &rows->at[0];
     g_autofree char *formula = figure_formula(first);
     g_autofree char *inputs = figure_inputs(first);
-    text_wrap(out, 0, "%s, %s: %s; %s", json_text(first, "op"), json_text(first, "dtype"), formula,
-              inputs);
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        const json_t *row = json_array_get(rows, i);
-        g_autoptr(GString) findings = g_string_new(NULL);
-        if (json_text(row, "same_as"))
-            continue;
-        add_findings(findings, row);
-        add_timings(findings, row, "by_size", "size  ");
-        add_timings(findings, row, "by_layout", "layout");
-        if (findings->len > 0)
-            g_string_append_printf(out, " %s (%s)\n%s", json_text(row, "variant"),
-                                   json_text(row, "evidence"), findings->str);
-    }
+    text_wrap(out, 0, "%s, %s: %s; %s", first->key.op, first->key.format->name, formula, inputs);
+    FOR_EACH (row, *rows)
+        if (!row->same_as)
+            add_variant(out, row);
     g_string_append_c(out, '\n');
 }
 
-void terminal_add_skipped(GString *out, const json_t *document) {
-    const json_t *skipped = json_object_get(document, "skipped");
-    for (size_t i = 0; i < json_array_size(skipped); i++) {
-        const json_t *entry = json_array_get(skipped, i);
-        text_wrap(out, 0, "%s %s, %s, was skipped: %s", json_text(entry, "op"),
-                  json_text(entry, "variant"), json_text(entry, "dtype"),
-                  json_text(entry, "reason"));
-    }
+void terminal_add_skipped(GString *out, const Results *results) {
+    FOR_EACH (skipped, results->skipped)
+        text_wrap(out, 0, "%s %s, %s, was skipped: %s", skipped->key.op, skipped->key.variant,
+                  skipped->key.format->name, skipped->reason);
 }
 
 /* The table comes last, so that it is what stays on the screen. */
-char *terminal_render(const json_t *document) {
+char *terminal_render(const Results *results) {
     GString *out = g_string_new(NULL);
-    const json_t *rows = json_object_get(document, "results");
-    g_autoptr(json_t) groups = results_by_op(document);
-    for (size_t i = 0; i < json_array_size(groups); i++)
-        add_details(out, json_array_get(groups, i));
-    terminal_add_skipped(out, document);
-    const json_t *shard = json_member(document, "shard");
-    if (shard)
+    g_auto(Groups) groups = rows_by_op(&results->rows);
+    FOR_EACH (rows, groups)
+        add_op(out, rows);
+    terminal_add_skipped(out, results);
+    if (results->shard)
         text_wrap(out, 0,
-                  "This is shard %.0f of %.0f. Its figures are of a part of the inputs; `merge` "
+                  "This is shard %d of %d. Its figures are of a part of the inputs; `merge` "
                   "gives the whole.",
-                  json_number(shard, "index"), json_number(shard, "count"));
-    if (json_array_size(rows) > 0) {
-        g_autofree char *target = figure_target(json_object_get(document, "environment"));
+                  results->shard->index, results->shard->count);
+    if (results->rows.count > 0) {
+        g_autofree char *target = figure_target(&results->environment);
         if (target)
             text_wrap(out, 0, "%s", target);
-        add_tables(out, rows);
-        add_legend(out, rows);
+        add_tables(out, &results->rows);
+        add_legend(out, &results->rows);
     }
     return g_string_free(out, FALSE);
 }

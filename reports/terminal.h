@@ -1,9 +1,9 @@
-/* A results document as plain text, at most 100 columns wide. */
+/* Results as plain text, at most 100 columns wide. */
 #pragma once
 
-#include "base/json.h"
+#include "model/results.h"
 
-char *terminal_render(const json_t *document);
+char *terminal_render(const Results *results);
 
 /* A paragraph for each variant that was skipped. */
-void terminal_add_skipped(GString *out, const json_t *document);
+void terminal_add_skipped(GString *out, const Results *results);

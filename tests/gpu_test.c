@@ -1,37 +1,43 @@
 /* The checks that need a GPU. `make test` also runs them against the stand-in driver.
  *
- * Usage: gpu_test [SAMPLES [OP|GROUP...|FILE.ini...]] */
+ * Usage: gpu_test [SAMPLES [OP|GROUP...|FILE.ini...]]
+ *
+ * Without a GPU it exits with 77, the usual status of a test that was skipped. */
+#include "harness/backends/backend.h"
 #include "harness/backends/gpu.h"
 #include "harness/catalog/catalog.h"
-#include "harness/cli/environment.h"
-#include "harness/worker/measure.h"
+#include "harness/run/environment.h"
 #include "tests/support/support.h"
+
+#include <math.h>
+
+enum { EXIT_BROKEN = 2, EXIT_SKIPPED = 77 };
 
 static const char *samples = "1048576";
 static char **names = (char *[]){"all", NULL};
 static const char *arch;
 
-static json_t *run(json_t *stanza, const char *dtype, bool gpu, bool timing,
-                   const char *selection) {
-    g_autoptr(json_t) job = parse_json(
-        "{'dtype': '%s', 'variants': ['precise', 'intrinsic', 'fast-math'], 'selection': {%s},"
-        "'arch': '%s', 'gpu': %s, 'timing': %s, 'threads': %d}",
-        dtype, selection, arch, gpu ? "true" : "false", timing ? "true" : "false",
-        environment_threads());
-    json_object_set(job, "stanza", stanza);
-    g_autoptr(GError) error = NULL;
-    g_autoptr(json_t) part = measure_job(job, NULL, &error);
-    assert_no_error(error);
-    json_t *rows = json_incref(at(part, "results"));
-    return rows;
+static json_t *run(const Stanza *stanza, bool gpu, bool timing, const char *selection) {
+    g_auto(Job) job = make_job_from(stanza, "precise,intrinsic,fast-math", selection);
+    job.target = (Target){.gpu = gpu, .arch = arch, .untimed = !timing};
+    job.threads = environment_threads();
+    return measure_rows(&job);
 }
 
-/* Gives the number of rows that claim the GPU's bits and lack them. */
-static int compare_with_emulator(json_t *stanza, const char *dtype) {
-    g_autofree char *selection = g_strdup_printf("'samples': %s", samples);
-    g_autoptr(json_t) measured = run(stanza, dtype, true, false, selection);
-    g_autoptr(json_t) emulated = run(stanza, dtype, false, false, selection);
-    int broken = 0;
+typedef struct {
+    int compared; /* they claim the GPU's bits, as an estimate does not */
+    int broken;   /* they claim them, and lack them */
+} RowCounts;
+
+static double max_ulp_or_nan(const json_t *row) {
+    return json_member(row, "max_ulp_normal") ? json_number(row, "max_ulp_normal") : (double)NAN;
+}
+
+static void compare_with_emulator(const Stanza *stanza, const char *dtype, RowCounts *counts) {
+    g_autofree char *selection = g_strdup_printf("'dtype': '%s', 'samples': %s", dtype, samples);
+    g_autoptr(json_t) measured = run(stanza, true, false, selection);
+    g_autoptr(json_t) emulated = run(stanza, false, false, selection);
+    assert_int_equal(json_array_size(measured), json_array_size(emulated));
     for (size_t i = 0; i < json_array_size(measured); i++) {
         const json_t *real = json_array_get(measured, i);
         const json_t *model = json_array_get(emulated, i);
@@ -39,11 +45,15 @@ static int compare_with_emulator(json_t *stanza, const char *dtype) {
         print_message("%-20s %-4s %-10s %-10s %-9s max ULP %g, emulator %g\n",
                       json_text(real, "op"), dtype, json_text(real, "variant"),
                       json_text(model, "evidence"), same ? "same" : "DIFFERENT",
-                      json_number(real, "max_ulp_normal"), json_number(model, "max_ulp_normal"));
+                      max_ulp_or_nan(real), max_ulp_or_nan(model));
         assert_string_equal(json_text(real, "evidence"), "gpu");
-        broken += !same && g_str_equal(json_text(model, "evidence"), "emulated");
+        assert_true(json_number(real, "inputs") > 0 && json_text(real, "digest"));
+        if (g_str_equal(json_text(model, "evidence"), "estimated"))
+            continue;
+        assert_string_equal(json_text(model, "evidence"), "emulated");
+        counts->compared++;
+        counts->broken += !same;
     }
-    return broken;
 }
 
 /* Every row is printed before any fails, since a run on hardware may be hard to come by. */
@@ -51,16 +61,19 @@ static void test_the_gpu_gives_the_emulator_s_bits(G_GNUC_UNUSED void **state) {
     static const char *const dtypes[] = {"f32", "f64", "f16", "bf16", "i8", "u64"};
     bool files = g_str_has_suffix(names[0], ".ini");
     g_autoptr(GError) error = NULL;
-    g_autoptr(json_t) catalog = catalog_load(files ? names : NULL, NULL, &error);
-    g_autoptr(json_t) stanzas =
-        catalog ? catalog_select(catalog, files ? (char *[]){NULL} : names, NULL, &error) : NULL;
+    g_autoptr(Catalog) catalog = catalog_load(files ? names : NULL, NULL, &error);
     assert_no_error(error);
-    int broken = 0;
+    g_auto(Stanzas) stanzas = {0};
+    catalog_select(catalog, files ? NULL : names, NULL, &stanzas, &error);
+    assert_no_error(error);
+    RowCounts counts = {0};
     for (size_t type = 0; type < G_N_ELEMENTS(dtypes); type++)
-        for (size_t i = 0; i < json_array_size(stanzas); i++)
-            if (stanza_has_type(json_array_get(stanzas, i), format_find(dtypes[type], NULL)))
-                broken += compare_with_emulator(json_array_get(stanzas, i), dtypes[type]);
-    assert_int_equal(broken, 0);
+        FOR_EACH (stanza, stanzas)
+            if (stanza_has_type(*stanza, format_find(dtypes[type], NULL)))
+                compare_with_emulator(*stanza, dtypes[type], &counts);
+    if (counts.compared == 0)
+        fail_msg("nothing was compared: the emulator claims the GPU's bits for no row");
+    assert_int_equal(counts.broken, 0);
 }
 
 enum { BYTES = 8448 };
@@ -83,8 +96,11 @@ static void launch(const Kernel *kernel, const char *name, const uint8_t *inputs
                 CUDA(&error, cuMemcpyHtoDAsync, in, memcpy(pinned, inputs, BYTES), BYTES, stream) &&
                 CUDA(&error, cuMemsetD8Async, out, 0, BYTES, stream) &&
                 gpu_launch(&kernel->signature, function, kernel_blocks(kernel, count + 1), stream,
-                           (KernelCall){in, in + 16, out, count, setting,
-                                        .arguments = kernel->op->arguments},
+                           (KernelCall){{in, in + 16},
+                                        out,
+                                        count,
+                                        setting,
+                                        .parameter_bits = kernel->problem->parameter_bits},
                            &error) &&
                 CUDA(&error, cuMemcpyDtoHAsync, pinned, out, BYTES, stream) &&
                 CUDA(&error, cuStreamSynchronize, stream) && memcpy(outputs, pinned, BYTES) &&
@@ -100,22 +116,24 @@ static void check_lengths_and_layouts(const char *name, const char *dtype) {
     uint8_t timed[BYTES];
     for (size_t i = 0; i < BYTES; i++)
         inputs[i] = (uint8_t)(0x30 + i * i % 23);
-    g_autoptr(json_t) stanza = find_stanza(name);
-    g_autoptr(Op) op = op_new(stanza, format_find(dtype, NULL), NULL, NULL);
-    size_t size = op->format->size;
+    g_autofree char *selection = g_strdup_printf("'dtype': '%s'", dtype);
+    g_auto(Job) job = make_job(name, "precise", selection);
+    const Format *format = problem_output_format(job.problem);
+    size_t size = format->size;
     Kernel kernel;
-    assert_true(kernel_load(&kernel, op, &variants[0], &(Target){.gpu = true, .arch = arch}, NULL));
+    assert_true(kernel_load(&kernel, job.problem, &job.candidates.at[0],
+                            &(Target){.gpu = true, .arch = arch}, NULL));
     const size_t counts[] = {0, 1, 3, 16, 1024, 1027};
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
         launch(&kernel, "ulpscope_evaluate", inputs, judged, counts[i], 1);
-        assert_int_equal(format_count_equal(op->format, 0, judged, BYTES / size),
+        assert_int_equal(format_count_equal(format, 0, judged, BYTES / size),
                          BYTES / size - counts[i]);
         launch(&kernel, "ulpscope_stream", inputs, timed, counts[i], 1);
         assert_memory_equal(judged, timed, BYTES);
         launch(&kernel, "ulpscope_strided", inputs, timed, (counts[i] + 1) / 2, 2);
         for (size_t j = 0; j < BYTES / size; j++)
-            assert_int_equal(format_bits_at(op->format, timed, j),
-                             j % 2 ? 0 : format_bits_at(op->format, judged, j));
+            assert_int_equal(format_bits_at(format, timed, j),
+                             j % 2 ? 0 : format_bits_at(format, judged, j));
     }
     /* The compute-bound loop must keep its values where they started. */
     launch(&kernel, "ulpscope_compute", inputs, timed, 1024, 5);
@@ -131,30 +149,30 @@ static void test_timed_kernels_do_the_judged_work(G_GNUC_UNUSED void **state) {
 }
 
 static void test_timings_are_coherent(G_GNUC_UNUSED void **state) {
-    g_autoptr(json_t) stanza = find_stanza("sin");
-    g_autoptr(json_t) rows = run(stanza, "f32", true, true, "'at': ['1']");
+    g_autoptr(Stanza) stanza = find_stanza("sin");
+    g_autoptr(json_t) rows = run(stanza, true, true, "'at': ['1']");
     g_autofree char *text = json_dumps(at(rows, "0.timing"), JSON_REAL_PRECISION(4));
     print_message("precise sin: %s\n", text);
-    assert_true(json_real_value(at(rows, "0.timing.streaming.copy_share")) < 1.1);
-    assert_true(json_real_value(at(rows, "2.timing.compute.net_ns_per_element.high")) <
-                json_real_value(at(rows, "0.timing.compute.net_ns_per_element.low")));
+    double copy_share = json_number(rows, "0.timing.streaming.copy_share");
+    assert_true(copy_share > 0 && copy_share < 1.1);
+    assert_true(json_number(rows, "2.timing.compute.net_ns_per_element.high") <
+                json_number(rows, "0.timing.compute.net_ns_per_element.low"));
 }
 
 int main(int count, char **arguments) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(json_t) gpu = NULL;
-    const char *absence = NULL;
+    g_auto(Gpu) gpu = {0};
+    g_autofree char *absence = NULL;
     if (!environment_find_gpu(0, &gpu, &absence, &error)) {
         fprintf(stderr, "The GPU cannot be used: %s\n", error->message);
-        return 2;
+        return EXIT_BROKEN;
     }
-    if (!gpu) {
+    if (absence) {
         printf("No GPU was found (%s), so no GPU test ran.\n", absence);
-        return 0;
+        return EXIT_SKIPPED;
     }
-    printf("Testing on %s\n", json_text(gpu, "name"));
-    g_autofree char *native =
-        g_strdup_printf("sm_%.0f%.0f", json_number(gpu, "major"), json_number(gpu, "minor"));
+    printf("Testing on %s\n", gpu.name);
+    g_autofree char *native = g_strdup_printf("sm_%d%d", gpu.major, gpu.minor);
     arch = native;
     samples = count > 1 ? arguments[1] : samples;
     names = count > 2 ? arguments + 2 : names;
@@ -164,12 +182,15 @@ int main(int count, char **arguments) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(test_the_gpu_gives_the_emulator_s_bits),
                                        cmocka_unit_test(test_timed_kernels_do_the_judged_work),
                                        cmocka_unit_test(test_timings_are_coherent)};
-    /* Held throughout, the context is not made anew for each op, which takes longer than its test.
+    /* Kept throughout, the context is not made anew for each op, which takes longer than its test.
      */
+    int devices = 0;
+    const char *unused = NULL;
     CUdevice device = 0;
     CUcontext context = NULL;
-    assert_true(CUDA(NULL, cuDeviceGet, &device, 0) &&
+    assert_true(driver_count_devices(&devices, &unused, NULL) &&
+                CUDA(NULL, cuDeviceGet, &device, 0) &&
                 CUDA(NULL, cuDevicePrimaryCtxRetain, &context, device));
     int failed = RUN_TESTS(tests);
-    return CUDA(NULL, cuDevicePrimaryCtxRelease, device) ? failed : 2;
+    return CUDA(NULL, cuDevicePrimaryCtxRelease, device) ? failed : EXIT_BROKEN;
 }

@@ -55,6 +55,7 @@ static void test_text(G_GNUC_UNUSED void **state) {
     g_auto(Outcome) outcome =
         shell("ulpscope advise --cuda 'logf(1.0f + expf(x))' --math softplus --samples 100000");
     assert_int_equal(outcome.status, 0);
+    assert_contains(outcome.out, "precise itself is badly wrong");
     assert_true(strstr(outcome.out, "precise itself is badly wrong") <
                 strstr(outcome.out, "verdict:"));
     assert_contains(outcome.out, "spurious-inf at 88.72284:");
@@ -69,6 +70,7 @@ static void test_speed_up_from_a_device(G_GNUC_UNUSED void **state) {
         shell_json("LD_LIBRARY_PATH='%s' ulpscope advise log --at 3 --json -", folder);
     const json_t *compute = at(document, "advice.0.speed_up.compute");
     assert_true(json_flag(compute, "measurable"));
+    assert_true(json_number(compute, "low") > 1);
     assert_true(json_number(compute, "low") <= json_number(compute, "median"));
 }
 

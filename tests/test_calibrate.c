@@ -1,5 +1,7 @@
-/* Profiles, and `calibrate` through a stand-in driver whose unit has secret coefficients. */
-#include "harness/emulator/profile.h"
+/* Profiles, and `calibrate` through a stand-in driver whose SFU has secret coefficients. */
+#include "harness/calibrate/fit.h"
+#include "harness/calibrate/probes.h"
+#include "harness/compile/toolkit.h"
 #include "tests/support/support.h"
 
 static void write_profile(const char *path, const Profile *profile) {
@@ -7,15 +9,15 @@ static void write_profile(const char *path, const Profile *profile) {
     write_file(path, text);
 }
 
-/* Each coefficient is moved at random, by about what separates the nominal ones from a real unit's.
+/* Each coefficient is moved at random, by about what separates the nominal ones from a real SFU's.
  * The segments that must give exactly 0 or stay below 1 keep theirs. */
 static void write_secret(void) {
     g_autoptr(GRand) random = g_rand_new_with_seed(6);
     g_autofree Profile *profile = profile_nominal();
-    for (UnitFunction function = 0; function < UNIT_FUNCTIONS; function++) {
-        for (int i = 1; i < unit_shapes[function].segments - 1; i++) {
+    for (SfuFunction function = 0; function < SFU_FUNCTIONS; function++) {
+        for (int i = 1; i < sfu_shapes[function].segments - 1; i++) {
             Segment *segment = &profile->segments[function][i];
-            int grain = function == UNIT_TANH ? 1024 : 1;
+            int grain = function == SFU_TANH ? 1024 : 1;
             segment->constant += g_rand_int_range(random, -40000, 40000);
             segment->c1 += (int64_t)grain * g_rand_int_range(random, -2, 3);
             segment->c2 += (int64_t)grain * g_rand_int_range(random, -2, 3);
@@ -26,13 +28,13 @@ static void write_secret(void) {
 
 static Outcome on_stand_in(const char *settings, const char *arguments) {
     g_autofree char *folder = built("tests/stand_in");
-    return shell("LD_LIBRARY_PATH='%s' STAND_IN_UNIT=secret.profile %s ulpscope %s", folder,
+    return shell("LD_LIBRARY_PATH='%s' STAND_IN_SFU=secret.profile %s ulpscope %s", folder,
                  settings, arguments);
 }
 
 #define SOME_OPS "run exp log sin tanh rsqrt --variant fast-math --samples 50000 --no-timing "
 
-static void test_secret_unit_is_recovered(G_GNUC_UNUSED void **state) {
+static void test_secret_sfu_is_recovered(G_GNUC_UNUSED void **state) {
     write_secret();
     /* ULPSCOPE_TEST_BLOCKS=1024 verifies all inputs, which takes some minutes. */
     const char *blocks = g_getenv("ULPSCOPE_TEST_BLOCKS");
@@ -40,6 +42,7 @@ static void test_secret_unit_is_recovered(G_GNUC_UNUSED void **state) {
         g_strconcat("calibrate -o unit --blocks ", blocks ? blocks : "1", NULL);
     g_auto(Outcome) calibrated = on_stand_in("", command);
     assert_string_equal(calibrated.err, "");
+    assert_int_equal(calibrated.status, 0);
     g_autofree Profile *fitted = profile_find("unit/unit.profile", NULL);
     assert_int_equal(fitted->mismatches, 0);
     assert_int_equal(fitted->verified, (blocks ? g_ascii_strtoull(blocks, NULL, 10) : 1) << 22);
@@ -63,7 +66,7 @@ static void test_secret_unit_is_recovered(G_GNUC_UNUSED void **state) {
 }
 
 /* The first input is in rcp's table. The second is in no table, but in a block that is verified. */
-static void test_flawed_units_are_rejected(G_GNUC_UNUSED void **state) {
+static void test_flawed_sfus_are_rejected(G_GNUC_UNUSED void **state) {
     write_secret();
     g_auto(Outcome) misfit =
         on_stand_in("STAND_IN_FLAW=1069547521", "calibrate -o misfit --blocks 1");
@@ -101,7 +104,7 @@ static void test_only_a_verified_profile_is_emulated(G_GNUC_UNUSED void **state)
 }
 
 /* The figures are those measured on hardware, as cited in docs/emulator.md. */
-static void test_the_nominal_unit_is_near_the_hardware(G_GNUC_UNUSED void **state) {
+static void test_the_nominal_sfu_is_near_the_hardware(G_GNUC_UNUSED void **state) {
     static const struct {
         const char *op, *variant, *range, *metric;
         double figure;
@@ -128,7 +131,7 @@ static void test_the_nominal_unit_is_near_the_hardware(G_GNUC_UNUSED void **stat
 
 static void test_stored_and_damaged_profiles(G_GNUC_UNUSED void **state) {
     g_autofree Profile *stored = profile_find(SOURCE_ROOT "/tests/data/unit-1.profile", NULL);
-    assert_int_equal(stored->segments[UNIT_RCP][1].c1, -64522);
+    assert_int_equal(stored->segments[SFU_RCP][1].c1, -64522);
     static const char *const cases[][2] = {{"sed 's/$/\\r/'", ""},
                                            {"head -c -3", "must end with"},
                                            {"head -n 100", "expected 'rcp 96'"},
@@ -144,33 +147,80 @@ static void test_stored_and_damaged_profiles(G_GNUC_UNUSED void **state) {
     }
 }
 
-/* These rows were measured on an H100, from the PTX of CUDA 13.0. */
+#define STORED_CAPTURE SOURCE_ROOT "/reports/published/h100/capture.xz"
+
+static void ignore_progress(G_GNUC_UNUSED double share) {
+}
+
+/* Each probe is one instruction, whatever the toolkit. */
+static void check_first_block_of_probes(void) {
+    g_auto(Capture) capture = {0};
+    assert_true(capture_read(&capture, STORED_CAPTURE, NULL));
+    FOR_EACH (digest, capture.digests) {
+        digest->blocks.count = 1;
+    }
+    g_autofree Profile *profile = profile_find(NULL, NULL);
+    g_autoptr(GString) report = g_string_new(NULL);
+    g_autoptr(GError) error = NULL;
+    probes_verify(profile, &capture.digests, NULL, ignore_progress, report, &error);
+    assert_no_error(error);
+    assert_int_equal(profile->verified, 1 << 22);
+    assert_int_equal(profile->mismatches, 0);
+    assert_contains(report->str, "ex2.approx.ftz.bf16    0 of 1 blocks differ");
+}
+
+/* These rows were measured on an H100, from the PTX of CUDA 13.0. Another toolkit's may differ. */
 static void test_built_in_profile_gives_an_h100_s_bits(G_GNUC_UNUSED void **state) {
+    assert_non_null(toolkit_open(NULL));
+    if (toolkit_version() != 1300) {
+        check_first_block_of_probes();
+        return;
+    }
     g_autoptr(json_t) stored = json_load_file(SOURCE_ROOT "/tests/data/h100-digests.json", 0, NULL);
+    size_t compared = 0;
     const char *command;
     json_t *digests;
     json_object_foreach(stored, command, digests) {
         g_autoptr(json_t) document =
             shell_json("cd '" SOURCE_ROOT "' && ulpscope run %s --json -", command);
-        if (!g_str_equal(json_text(at(document, "environment"), "toolkit"), "13.0"))
-            skip();
         const json_t *rows = at(document, "results");
         assert_int_equal(json_array_size(rows), json_array_size(digests));
-        for (size_t i = 0; i < json_array_size(rows); i++)
-            if (!json_member(json_array_get(rows, i), "estimated_because") &&
-                !json_equal(at(json_array_get(rows, i), "digest"), json_array_get(digests, i)))
-                fail_msg("%s %s differs", json_text(json_array_get(rows, i), "op"),
-                         json_text(json_array_get(rows, i), "variant"));
+        for (size_t i = 0; i < json_array_size(rows); i++, compared++) {
+            const json_t *row = json_array_get(rows, i);
+            assert_json(at(row, "evidence"), "'emulated'");
+            if (!json_equal(at(row, "digest"), json_array_get(digests, i)))
+                fail_msg("%s %s differs", json_text(row, "op"), json_text(row, "variant"));
+        }
+    }
+    assert_int_equal(compared, 12);
+}
+
+/* Verification is left out, since it takes minutes. */
+static void test_the_stored_capture_gives_the_built_in_profile(G_GNUC_UNUSED void **state) {
+    g_autoptr(GError) error = NULL;
+    g_auto(Capture) capture = {0};
+    capture_read(&capture, STORED_CAPTURE, &error);
+    assert_no_error(error);
+    g_autofree Profile *fitted = fit_profile(&capture, &error);
+    assert_no_error(error);
+    const Profile *built_in = profile_built_in();
+    assert_string_equal(fitted->source, built_in->source);
+    assert_int_not_equal(fitted->segments[SFU_TANH][0].c1, 0);
+    assert_memory_equal(fitted->segments, built_in->segments, sizeof fitted->segments);
+    assert_int_equal(capture.digests.count, 26);
+    FOR_EACH (digest, capture.digests) {
+        assert_int_equal(digest->blocks.count, PROBE_BLOCKS);
     }
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_secret_unit_is_recovered),
-        cmocka_unit_test(test_flawed_units_are_rejected),
+        cmocka_unit_test(test_secret_sfu_is_recovered),
+        cmocka_unit_test(test_flawed_sfus_are_rejected),
         cmocka_unit_test(test_only_a_verified_profile_is_emulated),
-        cmocka_unit_test(test_the_nominal_unit_is_near_the_hardware),
+        cmocka_unit_test(test_the_nominal_sfu_is_near_the_hardware),
         cmocka_unit_test(test_stored_and_damaged_profiles),
-        cmocka_unit_test(test_built_in_profile_gives_an_h100_s_bits)};
+        cmocka_unit_test(test_built_in_profile_gives_an_h100_s_bits),
+        cmocka_unit_test(test_the_stored_capture_gives_the_built_in_profile)};
     return RUN_TESTS(tests);
 }

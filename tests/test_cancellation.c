@@ -1,6 +1,6 @@
 /* Formulas that cancel or overflow as they are written. Each is held to a stable form of itself,
  * which neither the rewriting nor the series has any part in. */
-#include "reference/reference.h"
+#include "reference/truth.h"
 #include "tests/support/support.h"
 
 static const char *const pairs[][2] = {
@@ -28,8 +28,8 @@ static const char *const pairs[][2] = {
 /* Gives the number of inputs, which are 64 neighbours in each binade. */
 static size_t check_pair(const char *const texts[2], const Format *format, uint64_t *mpfr_calls) {
     enum { COUNT = 64 };
-    g_autoptr(Formula) written = formula_parse(texts[0], NULL, 0, NULL);
-    g_autoptr(Formula) stable = formula_parse(texts[1], NULL, 0, NULL);
+    g_autoptr(TruthSource) written = truth_from_formula(formula_parse(texts[0], NULL, 0, NULL));
+    g_autoptr(TruthSource) stable = truth_from_formula(formula_parse(texts[1], NULL, 0, NULL));
     g_autoptr(Reference) one = reference_new(written, format);
     g_autoptr(Reference) other = reference_new(stable, format);
     g_autofree Truth *truths = g_new(Truth, 2);
@@ -60,8 +60,9 @@ static size_t check_pair(const char *const texts[2], const Format *format, uint6
 static void test_written_forms_are_exact_and_screened(G_GNUC_UNUSED void **state) {
     for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) {
         uint64_t calls = 0;
-        check_pair(pairs[i], format_find("f64", NULL), &calls);
+        assert_true(check_pair(pairs[i], format_find("f64", NULL), &calls) > 0);
         size_t inputs = check_pair(pairs[i], format_find("f32", NULL), &calls);
+        assert_true(inputs > 0);
         /* Each binade is tried as a whole, which takes up to three calls. */
         if (calls > inputs / 16)
             fail_msg("%s took %zu calls for %zu inputs", pairs[i][0], (size_t)calls, inputs);

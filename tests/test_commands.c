@@ -36,6 +36,7 @@ static void test_the_table_fits_and_no_progress_is_piped(G_GNUC_UNUSED void **st
     assert_contains(outcome.out, ">=");
     assert_contains(outcome.out, "instr: PTX instructions");
     g_auto(GStrv) lines = g_strsplit(outcome.out, "\n", 0);
+    assert_true(g_strv_length(lines) > 8);
     for (char **line = lines; *line; line++)
         assert_in_range(strlen(*line), 0, 100);
 }
@@ -93,8 +94,8 @@ static void test_mistakes_give_one_line_and_status_2(G_GNUC_UNUSED void **state)
         {"ulpscope report cut.json", "needs results and a folder"},
         {"ulpscope report absent.json -o r", "absent.json"},
         {"ulpscope report cut.json -o r", "cut.json is not a results file"},
-        {"ulpscope report new.json -o r", "it has format 2"},
-        {"ulpscope report row.json -o r", "row 1"},
+        {"ulpscope report new.json -o r", "format is 2, and this ulpscope reads format 1"},
+        {"ulpscope report row.json -o r", "results[0].op is missing"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_auto(Outcome) outcome = shell("%s", cases[i][0]);
@@ -124,6 +125,51 @@ static void test_a_broken_variant_is_named_and_the_rest_kept(G_GNUC_UNUSED void 
     assert_int_equal(json_array_size(at(document, "failures")), 4);
 }
 
+static void test_a_worker_keeps_to_itself(G_GNUC_UNUSED void **state) {
+    write_file("rude.h", "#include <stdio.h>\n#include <stdlib.h>\n"
+                         "static float chat(float x) { printf(\"chat\"); return x; }\n"
+                         "static float ask(float x) { return getchar() == EOF ? x : 0; }\n"
+                         "static float quit(float x) { if (x > 0) exit(0); return x; }\n");
+    write_file("rude.ini", "[chat]\nmath = x\ncpu = chat(x)\n[ask]\nmath = x\ncpu = ask(x)\n"
+                           "[quit]\nmath = x\ncpu = quit(x)\n");
+    g_auto(Outcome) outcome = shell("yes | ulpscope run --ops rude.ini --include rude.h --at 1 "
+                                    "--variant cpu --no-timing --json -");
+    assert_int_equal(outcome.status, 2);
+    assert_contains(outcome.err, "chat");
+    assert_contains(outcome.err, "quit cpu was not measured: it ended the process, with status 0");
+    g_autoptr(json_t) document = json_loads(outcome.out, 0, NULL);
+    assert_json(at(document, "results.1.points.0.got"), "'0x1p+0'");
+
+    g_auto(Outcome) closed =
+        shell("ulpscope run exp --at 1 --no-timing --json closed.json <&- 2>&-");
+    assert_int_equal(closed.status, 0);
+}
+
+static void test_a_baseline_remembers_its_options_in_order(G_GNUC_UNUSED void **state) {
+    expect_text(0,
+                "check powi --baseline options.json --update --flags -O2 --flags --fmad=false "
+                "--compute f32 --waive 1:2 --allow subnormals --atol 1 --rtol 1 --arch sm_80 "
+                "--without-fast-math --param n=2 --range 1:4 --seed 3 --samples 100 "
+                "--variant precise --dtype f32 --threads 1 --backend emulator",
+                "1 passed");
+    g_autoptr(json_t) baseline = json_load_file("options.json", 0, NULL);
+    g_autofree char *options = json_dumps(at(baseline, "options"), JSON_COMPACT);
+    assert_string_equal(g_strdelimit(options, "\"", '\''),
+                        "{'ops':['powi'],'dtype':'f32','variant':'precise','samples':'100',"
+                        "'seed':'3','range':'1:4','param':['n=2'],'without-fast-math':true,"
+                        "'arch':'sm_80','rtol':'1','atol':'1','allow':['subnormals'],"
+                        "'waive':['1:2'],'compute':'f32','flags':'-O2 --fmad=false'}");
+    expect_text(0, "check --baseline options.json --identical", "1 passed");
+}
+
+static void test_the_gpu_tests_do_not_pass_without_a_gpu(G_GNUC_UNUSED void **state) {
+    g_autofree char *program = built("tests/gpu_test");
+    g_auto(Outcome) outcome = shell("'%s' 2>&1", program);
+    assert_int_equal(outcome.status, 77);
+    assert_contains(outcome.out, "no GPU test ran");
+    assert_null(strchr(outcome.out, '['));
+}
+
 static void test_an_ops_file_from_windows(G_GNUC_UNUSED void **state) {
     write_file("windows.ini", "\xef\xbb\xbf; note\r\n[ twice ]\r\n\tmath =\u00a0k*x # "
                               "scaled\r\ncuda=k*x\r\nparam = k = 2");
@@ -148,8 +194,15 @@ static void test_results_replace_the_file_whole(G_GNUC_UNUSED void **state) {
 static void test_a_damaged_cache_is_rebuilt(G_GNUC_UNUSED void **state) {
     const char run[] = "XDG_CACHE_HOME=$PWD/own ulpscope run exp --at 1 --no-timing --json -";
     g_autoptr(json_t) before = shell_json("%s", run);
-    g_autoptr(json_t) after = shell_json("truncate -s 900 own/ulpscope/* && %s", run);
+    g_auto(Outcome) cut =
+        shell("find own/ulpscope -type f -size +900c -exec truncate -s 900 {} + && "
+              "find own/ulpscope -type f -size 900c");
+    assert_contains(cut.out, "own/ulpscope/");
+    g_autoptr(json_t) after = shell_json("%s", run);
+    assert_true(json_number(before, "results.0.inputs") > 0);
     assert_true(json_equal(at(before, "results"), at(after, "results")));
+    g_auto(Outcome) left = shell("find own/ulpscope -type f -size 900c");
+    assert_string_equal(left.out, "");
 }
 
 static void test_every_command_has_help_and_a_manual(G_GNUC_UNUSED void **state) {
@@ -216,6 +269,9 @@ int main(void) {
         cmocka_unit_test(test_the_table_fits_and_no_progress_is_piped),
         cmocka_unit_test(test_mistakes_give_one_line_and_status_2),
         cmocka_unit_test(test_a_broken_variant_is_named_and_the_rest_kept),
+        cmocka_unit_test(test_a_worker_keeps_to_itself),
+        cmocka_unit_test(test_a_baseline_remembers_its_options_in_order),
+        cmocka_unit_test(test_the_gpu_tests_do_not_pass_without_a_gpu),
         cmocka_unit_test(test_an_ops_file_from_windows),
         cmocka_unit_test(test_results_replace_the_file_whole),
         cmocka_unit_test(test_a_damaged_cache_is_rebuilt),

@@ -16,7 +16,7 @@ static bool run_grid(const char *body, uint32_t blocks, uint32_t threads, void *
         "ld.param.u64 %b, [p]; mad.lo.u32 %x, %ctaid.x, %ntid.x, %tid.x;"
         "mad.wide.u32 %a, %x, 4, %b;\n",
         body, "\nret; }", NULL);
-    g_autoptr(Program) program = program_new(ptx, "k", error);
+    g_autoptr(Program) program = program_new(ptx, "k", NULL, error);
     if (!program)
         return false;
     g_autoptr(Machine) machine = machine_new(program);
@@ -27,9 +27,11 @@ static bool run_grid(const char *body, uint32_t blocks, uint32_t threads, void *
     return ran;
 }
 
-/* One block, in which each thread ends by storing %r in its word. */
+/* One block, in which each thread ends by storing %r in its word. A word that is not stored to has
+ * a value that no test expects. */
 static bool run(const char *body, uint32_t outputs[LANES], const char **doubt, GError **error) {
     g_autofree char *storing = g_strconcat(body, "\nst.global.u32 [%a], %r;", NULL);
+    memset(outputs, 0xcd, sizeof(uint32_t) * LANES);
     return run_grid(storing, 1, LANES, outputs, sizeof(uint32_t) * LANES, doubt, error);
 }
 
@@ -89,7 +91,7 @@ static void test_single_instructions(G_GNUC_UNUSED void **state) {
         /* 17^2 is a tie in bf16, which the smallest addend must break. */
         {"mov.b16 %h, 0x4188; mov.b32 %t0, 1; fma.rn.bf16 %h, %h, %h, %t0; cvt.u32.u16 %r, %h;",
          0x4391},
-        /* The bare unit is exact at these points on hardware. */
+        /* The bare SFU is exact at these points on hardware. */
         {"ex2.approx.ftz.f32 %r, -3.0;", 0x3e000000},
         {"ex2.approx.ftz.f32 %r, -130.0;", 0},
         {"ex2.approx.f32 %r, -130.0;", 0x00080000},
@@ -102,9 +104,12 @@ static void test_single_instructions(G_GNUC_UNUSED void **state) {
         {"mov.f32 %t0, 0f7F000000; add.s32 %t0, %t0, %x; div.approx.f32 %r, 1.0, %t0;", 0},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        /* A register that nothing writes may hold 0 too. */
+        g_autofree char *body =
+            g_strconcat(cases[i].result == 0 ? "mov.b32 %r, 77;" : "", cases[i].body, NULL);
         uint32_t outputs[LANES] = {0};
         g_autoptr(GError) error = NULL;
-        run(cases[i].body, outputs, &(const char *){NULL}, &error);
+        run(body, outputs, &(const char *){NULL}, &error);
         assert_no_error(error);
         if (outputs[0] != cases[i].result)
             fail_msg("%s gave %#x, not %#x", cases[i].body, outputs[0], cases[i].result);
@@ -222,7 +227,7 @@ static void test_colliding_atomics_lose_nothing(G_GNUC_UNUSED void **state) {
         {"atom.acq_rel.gpu.add.u64 %d0, [%b], 0x80000000;", 0, UINT64_C(450) << 32, NULL},
         {"setp.lt.u32 %p, %x, 7; @%p red.add.u32 [%b], 1;", 0, 7, NULL},
         {"red.add.f32 [%b], 1.0;", 0, 0x44610000, NULL},
-        {"red.add.f32 [%b], 0f00400000;", 0, 0, NULL},
+        {"red.add.f32 [%b], 0f00400000;", 0x00400000, 0, NULL},
         {"red.add.f64 [%b], 1.0;", 0, 0x408c200000000000, NULL},
         {"mov.b16 %h, 0x3c00; red.add.noftz.f16 [%b+2], %h;", 0, 0x63080000, NULL},
         {"mov.b16 %h, 0x3f80; red.add.noftz.bf16 [%b], %h;", 0, 0x4380, NULL},

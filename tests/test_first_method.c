@@ -31,8 +31,9 @@ static void test_changed_code_and_formulas_fail(G_GNUC_UNUSED void **state) {
 static void test_shards_merge(G_GNUC_UNUSED void **state) {
     g_autoptr(json_t) merged =
         shell_json("ulpscope merge '" DATA "shard-1.json' '" DATA "shard-2.json' --json -");
-    g_autoptr(json_t) whole = json_load_file(DATA "results.json", 0, NULL);
-    assert_true(json_equal(at(merged, "results"), at(whole, "results")));
+    g_autoptr(json_t) unsharded = json_load_file(DATA "results.json", 0, NULL);
+    assert_int_equal(json_array_size(at(merged, "results")), 1);
+    assert_true(json_equal(at(merged, "results"), at(unsharded, "results")));
     expect_text(0, "report '" DATA "results.json' -o report", "The report is");
 }
 

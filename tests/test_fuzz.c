@@ -1,13 +1,29 @@
 /* Seeded mutations of formulas and of PTX. Each must be refused with a message, or else run safely.
  * ULPSCOPE_TEST_MUTATIONS sets how many there are. */
-#include "harness/backends/backend.h"
+#include "harness/compile/cuda.h"
 #include "harness/emulator/emulator.h"
-#include "reference/reference.h"
+#include "harness/emulator/module.h"
+#include "reference/truth.h"
 #include "tests/support/support.h"
 
 static int rounds(int by_default) {
     const char *text = g_getenv("ULPSCOPE_TEST_MUTATIONS");
     return text ? (int)g_ascii_strtoll(text, NULL, 10) : by_default;
+}
+
+static char *edit(const char *word, const char *other, GRand *random) {
+    switch (g_rand_int_range(random, 0, 8)) {
+    case 0:
+        return g_strdup("");
+    case 1:
+        return g_strconcat(word, other, NULL);
+    case 2:
+        return g_strdup_printf("%c%s", g_rand_int_range(random, 1, 127), word);
+    case 3:
+        return g_strdup_printf("%u", g_rand_int(random) >> g_rand_int_range(random, 0, 32));
+    default:
+        return g_strdup(other);
+    }
 }
 
 /* Drops, repeats, replaces or garbles a few words, and now and then cuts the text short. */
@@ -18,13 +34,7 @@ static char *mutate(const char *text, const char *word_pattern, GRand *random) {
         char **word = &words[g_rand_int_range(random, 0, count / 2) * 2 + 1];
         const char *other = words[g_rand_int_range(random, 0, count / 2) * 2 + 1];
         g_autofree char *old = *word;
-        int choice = g_rand_int_range(random, 0, 8);
-        *word = choice == 0   ? g_strdup("")
-                : choice == 1 ? g_strconcat(old, other, NULL)
-                : choice == 2 ? g_strdup_printf("%c%s", g_rand_int_range(random, 1, 127), old)
-                : choice == 3
-                    ? g_strdup_printf("%u", g_rand_int(random) >> g_rand_int_range(random, 0, 32))
-                    : g_strdup(other);
+        *word = edit(old, other, random);
     }
     char *mutant = g_strjoinv("", words);
     if (g_rand_int_range(random, 0, 20) == 0)
@@ -44,12 +54,13 @@ static void test_formulas(G_GNUC_UNUSED void **state) {
         g_autofree char *text =
             mutate(seeds[round % 4], round % 8 < 4 ? "([\\w.]+|\\S)" : "([\\w.]+)", random);
         g_autoptr(GError) error = NULL;
-        g_autoptr(Formula) formula = formula_parse(text, NULL, 0, &error);
+        Formula *formula = formula_parse(text, NULL, 0, &error);
         if (!formula) {
             assert_contains(error->message, "column ");
             continue;
         }
-        g_autoptr(Reference) reference = reference_new(formula, &formats[0]);
+        g_autoptr(TruthSource) source = truth_from_formula(formula);
+        g_autoptr(Reference) reference = reference_new(source, format_find("f32", NULL));
         double x[16];
         for (size_t i = 0; i < G_N_ELEMENTS(x); i++)
             x[i] = ldexp(16 + (double)i, round % 31 - 24);
@@ -61,9 +72,11 @@ static void test_formulas(G_GNUC_UNUSED void **state) {
 
 static bool load_and_run(const char *ptx, GError **error) {
     g_auto(Module) module = {0};
-    if (module_read(&module, ptx, NULL))
-        json_decref(module_census(&module, "ulpscope_evaluate"));
-    g_autoptr(Program) program = program_new(ptx, "ulpscope_evaluate", error);
+    if (module_read(&module, ptx, NULL)) {
+        Census census = module_census(&module, "ulpscope_evaluate");
+        census_clear(&census);
+    }
+    g_autoptr(Program) program = program_new(ptx, "ulpscope_evaluate", NULL, error);
     if (!program)
         return false;
     float data[LANES];
@@ -81,13 +94,13 @@ static bool load_and_run(const char *ptx, GError **error) {
 }
 
 static void test_ptx(G_GNUC_UNUSED void **state) {
-    g_autoptr(json_t) stanza =
-        find_stanza("[a]\nmath = x\ncuda = sinf(x) * x + __low2float(h2exp(__float2half2_rn(x))) / "
-                    "pow((double)x, 1.5)");
-    g_autoptr(Op) op = op_new(stanza, &formats[0], NULL, NULL);
+    g_auto(Job) job =
+        make_job("[a]\nmath = x\ncuda = sinf(x) * x + __low2float(h2exp(__float2half2_rn(x))) / "
+                 "pow((double)x, 1.5)",
+                 "precise", "'at': ['1']");
     g_auto(CudaCode) code = {0};
-    assert_true(cuda_compile(op, &variants[0], "sm_90", CODE_PTX, &code, NULL));
-    const char *seed = g_bytes_get_data(code.ptx, NULL);
+    assert_true(cuda_compile(job.problem, job.candidates.at, "sm_90", CODE_PTX, &code, NULL));
+    const char *seed = cuda_code_ptx(&code);
     assert_true(load_and_run(seed, NULL));
     g_autoptr(GRand) random = g_rand_new_with_seed(4);
     int ran = 0;

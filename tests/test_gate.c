@@ -66,7 +66,7 @@ static void test_faults_and_missing_rows(G_GNUC_UNUSED void **state) {
     expect_text(2, "check --ops my.ini --baseline faults.json --range 1:2", "other inputs");
 }
 
-static void test_estimates_are_not_held_to_measurements(G_GNUC_UNUSED void **state) {
+static void test_estimates_are_not_compared_with_measurements(G_GNUC_UNUSED void **state) {
     write_op("logf(x)");
     expect_text(0, "check --ops my.ini --baseline kind.json --update" FEW, "1 passed");
     expect_text(0, "check --ops my.ini --baseline kind.json --flags -Xptxas=-O1",
@@ -153,6 +153,35 @@ static void test_stored_and_damaged_baselines(G_GNUC_UNUSED void **state) {
     expect_text(2, "check --baseline none.json", "cannot read none.json");
 }
 
+/* Each edit is to the second row. */
+static void test_each_member_of_a_row_is_checked(G_GNUC_UNUSED void **state) {
+    static const char *const edits[] = {"s/\"flushed-output\"/\"flushed\"/",
+                                        "s/\"22894 /\"-1 /",
+                                        "s/ 23\\/721.663/ 23/",
+                                        "s/ 23\\/721.663/ 23\\/inf/",
+                                        "s/\"f8fd325b0985242f\"/null/",
+                                        "s/\"misrounded\": 22894/\"timing\": {}, &/",
+                                        "s/\"misrounded\": 22894/\"same_as\": \"fast-math\", &/"};
+    for (size_t i = 0; i < G_N_ELEMENTS(edits); i++) {
+        g_auto(Outcome) outcome = shell("sed '%s' '" SOURCE_ROOT "/tests/data/baseline-1.json' > "
+                                        "edited.json; ulpscope check --baseline edited.json",
+                                        edits[i]);
+        assert_int_equal(outcome.status, 2);
+        assert_contains(outcome.err, "row 2 is damaged");
+    }
+}
+
+/* In f64, fast math changes nothing in x * x, so the baseline has those figures only once. */
+static void test_a_repeated_row_has_the_figures_of_its_original(G_GNUC_UNUSED void **state) {
+#define SQUARE "check --math 'x*x' --baseline repeat.json "
+    expect_text(0, SQUARE "--cuda 'x*x' --dtype f64 --at 3 --variant precise,fast-math --update",
+                "2 passed");
+    g_autofree char *stored = read_file("repeat.json");
+    assert_contains(stored, "\"same_as\": \"precise\"");
+    expect_text(0, SQUARE "--cuda 'x*x' --identical", "2 passed");
+    expect_text(1, SQUARE "--cuda 'x*x+1'", "0 passed, 2 failed");
+}
+
 static void test_compare(G_GNUC_UNUSED void **state) {
     expect_text(0, "run --name old --cuda 'expf(x) - 1' --math expm1 --json old.json" FEW, "old");
     expect_text(0,
@@ -167,7 +196,7 @@ static void test_compare(G_GNUC_UNUSED void **state) {
     expect_text(0,
                 "compare '" SOURCE_ROOT "/tests/data/results-1.json' '" SOURCE_ROOT
                 "/tests/data/results-1.json'",
-                "worse somewhere in 0");
+                "Of 4 rows, B is worse somewhere in 0, and better somewhere in 0.");
     expect_text(2, "compare old.json", "two results files");
 }
 
@@ -176,12 +205,14 @@ int main(void) {
         cmocka_unit_test(test_one_step_in_a_narrow_band),
         cmocka_unit_test(test_band_below_the_largest_error),
         cmocka_unit_test(test_faults_and_missing_rows),
-        cmocka_unit_test(test_estimates_are_not_held_to_measurements),
+        cmocka_unit_test(test_estimates_are_not_compared_with_measurements),
         cmocka_unit_test(test_budgets),
         cmocka_unit_test(test_junit_and_markdown_keep_text_as_text),
         cmocka_unit_test(test_slowdown_on_the_same_device),
         cmocka_unit_test(test_files_bring_in_no_code),
         cmocka_unit_test(test_stored_and_damaged_baselines),
+        cmocka_unit_test(test_each_member_of_a_row_is_checked),
+        cmocka_unit_test(test_a_repeated_row_has_the_figures_of_its_original),
         cmocka_unit_test(test_compare)};
     return RUN_TESTS(tests);
 }

@@ -5,6 +5,7 @@
 
 static void run_console(const char *block) {
     g_auto(GStrv) commands = g_regex_split_simple("^\\$ ", block, G_REGEX_MULTILINE, 0);
+    assert_true(g_strv_length(commands) > 1);
     for (char **command = commands + 1; *command; command++) {
         g_auto(GStrv) lines = g_strsplit(g_strchomp(*command), "\n", 0);
         g_auto(Outcome) outcome = shell("%s", lines[0]);

@@ -1,5 +1,4 @@
 /* Kinds of mistake that public GPU projects have made, each as one expression. */
-#include "reports/results.h"
 #include "tests/support/support.h"
 
 #include <math.h>
@@ -66,8 +65,10 @@ static void test_each_is_found_unprompted(G_GNUC_UNUSED void **state) {
         double x = g_ascii_strtod(mistakes[i].input, NULL);
         bool covered = false;
         for (size_t j = 0; j < json_array_size(ranges); j++) {
-            double low = results_value(at(json_array_get(ranges, j), "0"));
-            double high = results_value(at(json_array_get(ranges, j), "1"));
+            double low =
+                g_ascii_strtod(json_string_value(at(json_array_get(ranges, j), "0")), NULL);
+            double high =
+                g_ascii_strtod(json_string_value(at(json_array_get(ranges, j), "1")), NULL);
             covered |= isnan(x) ? isnan(low) : low <= x && x <= high;
         }
         if (!covered)

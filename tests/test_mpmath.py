@@ -235,10 +235,15 @@ def due(name, arguments, parameters, dtype):
         return rounded(value, dtype), value != 0
 
 
-def run(names, dtype, inputs):
+def run(names, dtype, inputs, distinct):
+    """A row for each name, each with a point for each input that is distinct in the type."""
     command = [ULPSCOPE, "run", *names, "--dtype", dtype, "--variant", "cpu", "--no-timing"]
     command += [f"--at={','.join(texts)}" for texts in inputs]
-    return json.loads(subprocess.check_output([*command, "--json", "-"]))["results"]
+    rows = json.loads(subprocess.check_output([*command, "--json", "-"]))["results"]
+    assert sorted(row["op"] for row in rows) == sorted(names), "each op needs one row"
+    for row in rows:
+        assert len(row["points"]) == distinct > 0, f"{row['op']} has {len(row['points'])} points"
+    return rows
 
 
 def float_inputs(dtype, generator):
@@ -265,7 +270,12 @@ def test_floats(ops, dtype):
     checked = 0
     for arity, inputs in ((1, [(x,) for x in singles]), (2, pairs)):
         names = [op["name"] for op in ops if ("binary" in op["groups"]) == (arity == 2)]
-        for row in run(names, dtype, [[value.hex() for value in each] for each in inputs]):
+        texts = [[value.hex() for value in each] for each in inputs]
+        distinct = {
+            str([value if is_special(value) else rounded(mpf(value), dtype) for value in each])
+            for each in inputs
+        }
+        for row in run(names, dtype, texts, len(distinct)):
             parameters = [float.fromhex(text) for text in row["params"].values()]
             for point in row["points"]:
                 arguments = [float.fromhex(text) for text in point["input"]]
@@ -284,13 +294,17 @@ def test_integers(ops, dtype):
     generator = random.Random(dtype)
     values = [low, low + 1, 0, 1, high - 1, high] + [generator.randint(low, high) for _ in range(6)]
     functions = {**OPS, "sign": lambda x: (x > 0) - (x < 0)}
+    checked = 0
     for inputs in ([(x,) for x in values], [(x, y) for x in values for y in values]):
         names = [op["name"] for op in ops if ("binary" in op["groups"]) == (len(inputs[0]) == 2)]
-        for row in run(names, dtype, [map(str, each) for each in inputs]) if names else []:
-            assert row["misrounded"] == 0 and row["points"]
+        texts = [map(str, each) for each in inputs]
+        for row in run(names, dtype, texts, len(set(inputs))) if names else []:
+            assert row["misrounded"] == 0
             for point in row["points"]:
                 value = functions[row["op"]](*map(int, point["input"]))
                 assert int(point["want"]) == (value - low) % 2**bits + low, (row["op"], point)
+                checked += 1
+    assert checked >= len(set(values)) * len(ops) > 0
 
 
 def main():

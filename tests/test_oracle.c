@@ -1,13 +1,15 @@
 /* Every core op and variant, judged by the screen and by MPFR alone, must come out the same. */
 #include "base/bits.h"
 #include "harness/catalog/catalog.h"
-#include "harness/sweep/landmarks.h"
-#include "harness/sweep/station.h"
+#include "harness/inputs/landmarks.h"
+#include "harness/sweep/thread.h"
 #include "tests/support/oracle.h"
 #include "tests/support/support.h"
 
-/* The variants before the parts of fast math. */
-enum { JUDGED = 8 };
+/* All but the parts of fast math. */
+static const char judged[] =
+    "precise,intrinsic,fast-math,cpu,cpu-simd,cpu-simd-tail,cpu-fast-math,cpu-fast-math-tail";
+enum { JUDGED = 8, FEWEST_INPUTS = 4000 };
 
 typedef struct {
     uint64_t inputs, misrounded, max_steps;
@@ -17,7 +19,7 @@ typedef struct {
     uint64_t worst_bits[METRICS];
 } Expected;
 
-static void expect_input(Expected *expected, const Verdict *verdict, float x, float got) {
+static void expect_input(Expected *expected, const OracleVerdict *verdict, float x, float got) {
     expected->inputs++;
     if (isnan(got) ? !isnan(verdict->want) : float_bits(got) != float_bits(verdict->want))
         expected->misrounded++;
@@ -59,66 +61,68 @@ static void compare_tally(Tally *tally, const Expected *expected, Reference *ref
 }
 
 /* Judges the plan's one chunk without refinement, so that both judges see the same inputs. */
-static void compare_variant(Station *station, size_t kernel) {
-    const Op *op = station->sweep->op;
-    const Batch *batch = &station->batches[0];
-    Entry *entry = &station->entries[kernel];
-    entry->tally = &station->tallies[kernel];
-    entry->outputs = queue_collect(&station->queues[0][kernel], NULL);
-    assert_non_null(entry->outputs);
-    judge_batch(&station->judge, batch, &entry, 1, INPUTS_COUNTED);
+static void compare_variant(SweepThread *thread, size_t kernel) {
+    const Problem *problem = thread->sweep->problem;
+    const Batch *batch = &thread->batches[0];
+    Evaluation *evaluation = &thread->kernels[kernel].evaluation;
+    evaluation->tally = thread->kernels[kernel].tally;
+    evaluation->outputs = queue_collect(&thread->kernels[kernel].queues[0], NULL);
+    assert_non_null(evaluation->outputs);
+    judge_batch(&thread->judge, batch, &evaluation, 1, INPUTS_COUNTED);
 
     Expected expected = {.maxima = {-1, -1, -1}};
     for (size_t i = 0; i < batch->count; i++) {
         float x = ((const float *)batch->raw[0])[i];
-        float got = ((const float *)entry->outputs)[i];
-        Around around = {.flushes = variant_is(entry->variant, "fast-math")};
+        float got = ((const float *)evaluation->outputs)[i];
+        Around around = {.flushes = candidate_is(evaluation->candidate, "fast-math")};
         for (size_t kind = 0; kind < STAND_INS; kind++)
-            around.results[kind] = ((const float *)entry->flushed[kind])[!signbit(x)];
-        Verdict verdict = oracle_judge(op->name, op->parameters[0].value, x, got, around);
-        if (g_strcmp0(fault_names[entry->kinds[i]], verdict.fault) != 0)
-            fail_msg("%s(%a) = %a is %s to one judge and %s to the other", op->name, (double)x,
-                     (double)got, fault_names[entry->kinds[i]], verdict.fault);
+            around.results[kind] = ((const float *)evaluation->flushed[kind])[!signbit(x)];
+        OracleVerdict verdict =
+            oracle_judge(problem->name, problem->parameters[0].value, x, got, around);
+        if (g_strcmp0(fault_names[evaluation->kinds[i]], verdict.fault) != 0)
+            fail_msg("%s(%a) = %a is %s to one judge and %s to the other", problem->name, (double)x,
+                     (double)got, fault_names[evaluation->kinds[i]], verdict.fault);
         expect_input(&expected, &verdict, x, got);
     }
-    compare_tally(entry->tally, &expected, station->judge.reference);
+    compare_tally(evaluation->tally, &expected, thread->judge.reference);
 }
 
 /* Gives the number of MPFR evaluations for each input and variant. */
 static double compare(const char *name, const char *selection_text, bool with_landmarks) {
-    g_autoptr(json_t) stanza = find_stanza(name);
-    g_autoptr(json_t) selection = parse_json("{%s}", selection_text);
-    g_autoptr(Op) op = op_new(stanza, format_find("f32", NULL), selection, NULL);
-    g_auto(Plan) plan = {0};
-    assert_true(plan_init(&plan, op->format, op->arity, selection, NULL));
-    assert_int_equal(plan.chunks, 1);
+    g_auto(Job) job = make_job(name, judged, selection_text);
+    assert_int_equal(job.candidates.count, JUDGED);
+    assert_int_equal(job.plan.chunks, 1);
     if (with_landmarks)
-        landmarks_add(&plan, op);
+        landmarks_add(&job.plan, job.problem);
 
     Kernel kernels[JUDGED];
-    Sweep sweep = {.op = op, .plan = &plan, .policy = &(Policy){0}, .kernel_count = JUDGED};
+    Sweep sweep = {
+        .problem = job.problem, .plan = &job.plan, .policy = job.policy, .kernel_count = JUDGED};
     for (size_t i = 0; i < JUDGED; i++) {
-        assert_true(kernel_load(&kernels[i], op, &variants[i], &(Target){.arch = "sm_90"}, NULL));
+        assert_true(
+            kernel_load(&kernels[i], job.problem, &job.candidates.at[i], &job.target, NULL));
         sweep.kernels[i] = &kernels[i];
     }
-    Station station;
-    assert_true(station_open(&station, &sweep, NULL) && station_submit(&station, 0, 0, NULL));
+    SweepThread thread;
+    assert_true(thread_open(&thread, &sweep, NULL, NULL) && thread_submit(&thread, 0, 0, NULL));
+    assert_true(thread.batches[0].count >= FEWEST_INPUTS);
     for (size_t i = 0; i < JUDGED; i++)
-        compare_variant(&station, i);
-    double calls = (double)reference_mpfr_calls(station.judge.reference) /
-                   (double)(station.batches[0].count * JUDGED);
-    assert_true(station_close(&station, NULL));
+        compare_variant(&thread, i);
+    double calls = (double)reference_mpfr_calls(thread.judge.reference) /
+                   (double)(thread.batches[0].count * JUDGED);
+    assert_true(thread_close(&thread, NULL));
     for (size_t i = 0; i < JUDGED; i++)
         assert_true(kernel_unload(&kernels[i], NULL));
     return calls;
 }
 
 static void test_every_op_on_seeded_inputs(G_GNUC_UNUSED void **state) {
-    g_autoptr(json_t) catalog = catalog_load(NULL, NULL, NULL);
-    g_autoptr(json_t) core = catalog_select(catalog, (char *[]){"core", NULL}, NULL, NULL);
-    assert_int_equal(json_array_size(core), 14);
-    for (size_t i = 0; i < json_array_size(core); i++) {
-        const char *name = json_text(json_array_get(core, i), "name");
+    g_autoptr(Catalog) catalog = catalog_load(NULL, NULL, NULL);
+    g_auto(Stanzas) core = {0};
+    assert_true(catalog_select(catalog, (char *[]){"core", NULL}, NULL, &core, NULL));
+    assert_int_equal(core.count, 14);
+    FOR_EACH (stanza, core) {
+        const char *name = (*stanza)->name;
         assert_true(oracle_knows(name));
         compare(name, "'samples': 12000, 'seed': 7", true);
     }
@@ -150,7 +154,7 @@ static void test_hard_ranges_stay_off_mpfr(G_GNUC_UNUSED void **state) {
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *selection = g_strdup_printf("'samples': 8000, 'range': '%s'", cases[i][1]);
         double calls = compare(cases[i][0], selection, false);
-        if (calls > 0.02)
+        if (!(calls <= 0.02))
             fail_msg("%s on %s took %g MPFR calls an input", cases[i][0], cases[i][1], calls);
     }
 }

@@ -53,6 +53,8 @@ static void test_native_compute(G_GNUC_UNUSED void **state) {
     g_autoptr(json_t) core =
         shell_json(RUN "core --dtype f16 --compute native --at 1 --variant precise");
     assert_json(at(core, "failures"), "[]");
+    assert_json(at(core, "skipped"), "[]");
+    assert_int_equal(json_array_size(at(core, "results")), 14);
 }
 
 static void check_headers(const char *environment, const char *compiler) {

@@ -14,11 +14,16 @@ import struct
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 
 ULPSCOPE = os.path.abspath(os.environ.get("BUILD", "build") + "/ulpscope")
 KERNELS = os.path.abspath("tests/data/tails.cu")
-COMMANDS = int(os.environ.get("ULPSCOPE_TEST_COMMANDS", "16"))
-SEED = os.environ.get("ULPSCOPE_TEST_SEED", "0")
+DEFAULT_COMMANDS, DEFAULT_SEED = 16, "0"
+COMMANDS = int(os.environ.get("ULPSCOPE_TEST_COMMANDS", DEFAULT_COMMANDS))
+SEED = os.environ.get("ULPSCOPE_TEST_SEED", DEFAULT_SEED)
+
+# How often each check was made that only some commands allow. The default commands allow them all.
+TOTALS = Counter()
 
 FLOATS = ["f32", "f32", "f32", "f64", "f16", "bf16"]
 VARIANTS = ["precise", "intrinsic", "fast-math", "cpu", "ftz", "substitution", "cpu-fast-math"]
@@ -142,6 +147,7 @@ def check_cases(op, row):
             for point in shown
         ), f"{case} is not {kind} among {shown}"
     assert again["max_ulp"] is None or again["max_ulp"] <= row["max_ulp"] or "tail" in row
+    TOTALS["cases"] += len(cases)
 
 
 def test_run(rng, catalog):
@@ -161,12 +167,17 @@ def test_run(rng, catalog):
     table = ulpscope("merge", *parts, "--json", "merged.json").stdout
     with open("merged.json") as merged:
         assert json.load(merged)["results"] == whole["results"], f"shards differ: {words}"
-    assert all(float(share) <= 100 for share in re.findall(r"([-+.\de]+)%\s", table))
+    shares = re.findall(r"([-+.\de]+)%\s", table)
+    assert all(float(share) <= 100 for share in shares)
+    TOTALS["percentages"] += len(shares)
     return True
 
 
 def check_reproducers(printed):
-    for case, command in re.findall(r"^ +(x.* gave .*)\n +ulpscope (run .*)$", printed, re.M):
+    reproducers = re.findall(r"^ +(x.* gave .*)\n +ulpscope (run .*)$", printed, re.M)
+    assert len(reproducers) == printed.count("ulpscope run"), printed
+    TOTALS["reproducers"] += len(reproducers)
+    for case, command in reproducers:
         assert case in ulpscope(*shlex.split(command)).stdout, f"{command} does not give {case}"
 
 
@@ -184,13 +195,17 @@ def test_check(rng, catalog):
     if done.returncode == 0 and tolerance[0] == "--max-ulp":
         for row in document("run", *words)["results"]:
             assert not row["faults"] and (row["max_ulp"] or 0) <= float(tolerance[1]), words
+            TOTALS["rows within a budget"] += 1
 
     if os.path.exists("baseline.json"):
         os.remove("baseline.json")
-    if ulpscope("check", *words, "--baseline=baseline.json", "--update", statuses=(0, 2)).stderr:
+    update = ulpscope("check", *words, "--baseline=baseline.json", "--update", statuses=(0, 2))
+    if update.returncode == 2:
+        assert "nothing was tested" in update.stderr and done.returncode == 2, update.stderr
         return True
     again = ulpscope("check", *op, "--baseline=baseline.json", "--identical", "--threads=1")
     assert "better" not in again.stdout, again.stdout
+    TOTALS["baselines"] += 1
     return True
 
 
@@ -212,13 +227,19 @@ def test_advise(rng, catalog):
         rows = document("advise", *inside, f"--range={low}:{high}", "--exhaustive")["results"]
         fast = next(row for row in rows if row["variant"] == "fast-math")
         assert fast["tolerances"][0]["beyond"] is None, f"{words}: {low}:{high} is not safe"
+        TOTALS["safe ranges"] += 1
     return True
 
 
 def main():
+    assert COMMANDS > 0, "ULPSCOPE_TEST_COMMANDS must be above 0"
     catalog = json.loads(ulpscope("list", "--json", "-").stdout)["ops"]
     status = 0
-    for test, share in ((test_run, 1), (test_check, 1), (test_advise, 0.25)):
+    for test, share, checks in (
+        (test_run, 1, ["cases", "percentages"]),
+        (test_check, 1, ["reproducers", "rows within a budget", "baselines"]),
+        (test_advise, 0.25, ["safe ranges"]),
+    ):
         print(f"[ RUN      ] {test.__name__}", flush=True)
         failures = done = attempt = 0
         while done < COMMANDS * share:
@@ -230,6 +251,9 @@ def main():
                 sys.excepthook(AssertionError, AssertionError(), error.__traceback__)
                 failures += 1
                 done += 1
+        print("checked:", ", ".join(f"{TOTALS[check]} {check}" for check in checks))
+        if SEED == DEFAULT_SEED and COMMANDS >= DEFAULT_COMMANDS:
+            failures += sum(TOTALS[check] == 0 for check in checks)
         print(f"[  FAILED  ] {test.__name__}" if failures else f"[       OK ] {test.__name__}")
         status |= failures > 0
     return status

@@ -11,11 +11,11 @@ import os
 import random
 import re
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 from machine_code import Thread, Unreadable, assemble, flush, to_bits, to_float
+from runner import run_tests
 
 PROGRAM = str(Path(os.environ["BUILD"], "ulpscope").resolve())
 
@@ -165,6 +165,7 @@ def test_random_results_in_f32():
     for row, code in zip(
         rows, assemble([ptx for _, ptx, _, _ in inspect(*selection)]), strict=True
     ):
+        assert len(row["points"]) == len(inputs) + 1, f"{row['op']} lacks points"
         try:
             for point in row["points"] if row["evidence"] == "emulated" else []:
                 real = Thread(float.fromhex(point["input"][0]), special_unit).run(code)
@@ -186,8 +187,4 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
         os.environ["XDG_CACHE_HOME"] = scratch
-        for test in (test_catalog_fusions, test_random_fusions_in_f64, test_random_results_in_f32):
-            if sys.argv[1:] in ([], [test.__name__]):
-                print(f"[ RUN      ] {test.__name__}", flush=True)
-                test()
-                print(f"[       OK ] {test.__name__}", flush=True)
+        run_tests(globals())

@@ -1,8 +1,11 @@
 /* Formats, formulas, and the agreement of the reference's two tiers. */
-#include "reference/erfc.h"
-#include "reference/exact.h"
-#include "reference/reference.h"
-#include "reference/screen.h"
+#include "reference/exact/erfc.h"
+#include "reference/exact/exact.h"
+#include "reference/exact/interval.h"
+#include "reference/number/bound.h"
+#include "reference/screen/operations.h"
+#include "reference/tiers.h"
+#include "reference/truth.h"
 #include "tests/support/support.h"
 
 static const Format *f32(void) {
@@ -43,11 +46,55 @@ static void test_numbers_are_rounded_once(G_GNUC_UNUSED void **state) {
     assert_string_equal(format_hex(-(double)NAN).text, "nan");
 }
 
-static Spelling want_of(const char *text, double x) {
+/* A capital X takes the same number past the quick reader of hex floats, to MPFR. */
+static void test_hex_floats_are_read_as_mpfr_reads_them(G_GNUC_UNUSED void **state) {
+    enum { ROUNDS = 40000 };
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    for (int round = 0; round < ROUNDS; round++) {
+        const Format *format = &formats[round % 4];
+        /* Few digits make ties, and the ends of the range make subnormals and overflows. */
+        int digits = g_rand_int_range(random, 1, 15);
+        uint64_t fraction = bits_scramble((uint64_t)round) >> (64 - 4 * digits);
+        int exponent =
+            g_rand_int_range(random, -60, 4) + (round % 8 < 4 ? format->emin : format->emax);
+        g_autofree char *text =
+            g_strdup_printf("%s0x%d.%0*" G_GINT64_MODIFIER "xp%+d", round % 3 ? "" : "-",
+                            round % 7 != 0, digits, fraction, exponent);
+        g_autofree char *capitals = g_ascii_strup(text, -1);
+        uint64_t quick = 0;
+        uint64_t slow = 1;
+        assert_true(format_parse(format, text, &quick, NULL));
+        assert_true(format_parse(format, capitals, &slow, NULL));
+        if (quick != slow)
+            fail_msg("%s is misread as %s", text, format->name);
+    }
+    const char *bad[] = {"0x", "0x1p", "0x1p+", "0x1p+1 ", "0x1.gp+1", "0x1p+1x", "-", "0x1..p+1"};
+    for (size_t i = 0; i < G_N_ELEMENTS(bad); i++)
+        assert_false(format_parse(f32(), bad[i], &(uint64_t){0}, NULL));
+}
+
+static void test_clauses(G_GNUC_UNUSED void **state) {
+    Clause clause;
+    assert_true(clause_parse("rel 2^-3 + 2 |x| for |y| in 1:4", &clause));
+    assert_true(clause.unit == BOUND_RELATIVE && clause.limit == 0.125 && clause.slope == 2);
+    assert_true(clause.argument == 1 && clause.of_size && clause.low == 1 && clause.high == 4);
+    assert_true(clause_parse("3", &clause) && clause.unit == BOUND_STEPS && !clause.limited);
+    assert_true(clause_parse("abs 1e-3", &clause) && clause.unit == BOUND_ABSOLUTE);
+    const char *bad[] = {"", "abs", "1; 2", "1 for z in 0:1"};
+    for (size_t i = 0; i < G_N_ELEMENTS(bad); i++)
+        assert_false(clause_parse(bad[i], &clause));
+}
+
+static TruthSource *source_of(const char *text) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Formula) formula = formula_parse(text, NULL, 0, &error);
+    Formula *formula = formula_parse(text, NULL, 0, &error);
     assert_no_error(error);
-    g_autoptr(Reference) reference = reference_new(formula, f32());
+    return truth_from_formula(formula);
+}
+
+static Spelling want_of(const char *text, double x) {
+    g_autoptr(TruthSource) source = source_of(text);
+    g_autoptr(Reference) reference = reference_new(source, f32());
     g_autofree Truth *truth = g_new(Truth, 1);
     return reference_evaluate(reference, &x, &x, 1, truth) ? (Spelling){"undecided"}
                                                            : format_hex(truth->want[0]);
@@ -109,6 +156,42 @@ static void test_meaning_of_formulas(G_GNUC_UNUSED void **state) {
     }
 }
 
+static void test_integers_wrap_into_the_output_format(G_GNUC_UNUSED void **state) {
+    static const char *const cases[][2] = {
+        {"i8", "56"}, {"u8", "56"}, {"i16", "-200"}, {"u16", "65336"}, {"bool", "1"}};
+    const Format *input = format_find("i8", NULL);
+    const uint64_t x = format_ordinal(input, -100);
+    const uint64_t y = format_ordinal(input, 2);
+    g_autoptr(TruthSource) source = source_of("x * y");
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const Format *output = format_find(cases[i][0], NULL);
+        g_autoptr(Reference) reference = reference_new(source, output);
+        uint64_t result = 0;
+        reference_integers(reference, input, &x, &y, &result, 1);
+        assert_string_equal(format_spell(output, result).text, cases[i][1]);
+    }
+}
+
+static size_t evaluate_as_x(G_GNUC_UNUSED Reference *reference, const double *x,
+                            G_GNUC_UNUSED const double *y, size_t count, Truth *truth) {
+    static BallBlock balls;
+    memcpy(balls.head, x, count * sizeof *x);
+    return ISA_PICK(ulp_loops)->settle(f32(), &balls, truth, 0, count);
+}
+
+static void test_a_source_needs_no_shortcuts(G_GNUC_UNUSED void **state) {
+    static const ReferenceMethods methods = {.evaluate = evaluate_as_x};
+    Reference reference = {.methods = &methods};
+    const double x[] = {2, 3};
+    g_autofree Truth *truth = g_new(Truth, 1);
+    assert_null(reference_begin(&reference, x, x, 2, truth));
+    assert_int_equal(reference_evaluate(&reference, x, x, 2, truth), 0);
+    reference_tighten(&reference, x, 2, truth);
+    reference_sharpen(&reference, x[0], x[0], truth, 0);
+    assert_true(truth->want[0] == 2 && truth->want[1] == 3 && truth->ulp[1] == 0x1p-22);
+    assert_null(truth_graph(&(TruthSource){&(TruthSourceMethods){0}}));
+}
+
 static void test_formula_errors_name_the_column(G_GNUC_UNUSED void **state) {
     g_autofree char *deep = g_strnfill(1000, '(');
     g_autofree char *long_text = g_strnfill(5000, ' ');
@@ -159,8 +242,8 @@ static size_t check_block(const char *text, Reference *reference, const double *
             continue;
         ExactError error = reference_error(reference, x[i], y[i], truth->want[i]);
         double offset = fabs(truth->offset[i]);
-        bool hugs = error.ulp == 2 * truth->ulp[i] && offset <= truth->slack[i];
-        if ((error.ulp != truth->ulp[i] && !hugs && error.ulps > 0) || error.ulps > 0.5 ||
+        bool lower_binade = error.ulp == 2 * truth->ulp[i] && offset <= truth->slack[i];
+        if ((error.ulp != truth->ulp[i] && !lower_binade && error.ulps > 0) || error.ulps > 0.5 ||
             fabs(error.ulps - offset) > truth->slack[i] + offset * 0x1p-39 + ERROR_FLOOR)
             fail_msg("%s at %a, %a: want %a, offset %a (%a) or %a", text, x[i], y[i],
                      truth->want[i], offset, truth->slack[i], error.ulps);
@@ -169,21 +252,24 @@ static size_t check_block(const char *text, Reference *reference, const double *
     return checked;
 }
 
-/* The nodes of the formula as it was written come before those of its rewritten forms. */
-static void check_rewriting(const char *text, const Formula *formula, const Format *format,
+/* The nodes of the formula as it was written come before those of its rewritten forms. Says whether
+ * there were two forms to compare. */
+static bool check_rewriting(const char *text, const Formula *formula, const Format *format,
                             Reference *reference, double x, double y) {
     Formula written = *formula;
     while (written.nodes[written.count - 1].operation == OPERATION_EITHER)
         written.count = written.nodes[written.count - 1].operands[2] + 1;
     if (written.count == formula->count)
-        return;
-    g_autoptr(Reference) plain = reference_new(&written, format);
+        return false;
+    g_autoptr(Reference) as_written = tiers_new(&written, format);
     g_autofree Truth *truths = g_new(Truth, 2);
     reference_evaluate(reference, &x, &y, 1, &truths[0]);
-    if (reference_evaluate(plain, &x, &y, 1, &truths[1]) == 0 &&
-        !g_str_equal(format_hex(truths[0].want[0]).text, format_hex(truths[1].want[0]).text))
+    if (reference_evaluate(as_written, &x, &y, 1, &truths[1]) > 0)
+        return false;
+    if (!g_str_equal(format_hex(truths[0].want[0]).text, format_hex(truths[1].want[0]).text))
         fail_msg("%s at %a, %a is %a as written, and %a rewritten", text, x, y, truths[1].want[0],
                  truths[0].want[0]);
+    return true;
 }
 
 /* The screen's radii must hold on formulas that nobody tuned them for, on every instruction set. */
@@ -191,13 +277,14 @@ static void test_tiers_agree_on_random_formulas(G_GNUC_UNUSED void **state) {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     const char *rounds = g_getenv("ULPSCOPE_TEST_FORMULAS");
     size_t checked = 0;
+    size_t rewritten = 0;
     for (int round = 0; round < (rounds ? (int)g_ascii_strtoll(rounds, NULL, 10) : 1500); round++) {
         g_autoptr(GString) text = g_string_new(NULL);
         add_random_formula(text, random, 3);
-        g_autoptr(Formula) formula = formula_parse(text->str, NULL, 0, NULL);
+        g_autoptr(TruthSource) source = source_of(text->str);
         const Format *format = &formats[round % 4];
         assert_true(isa_limit(isa_name((Isa)(round % ISA_COUNT)), NULL));
-        g_autoptr(Reference) reference = reference_new(formula, format);
+        g_autoptr(Reference) reference = reference_new(source, format);
         for (int block = 0; block < 8; block++) {
             double x[16];
             double y[16];
@@ -213,10 +300,134 @@ static void test_tiers_agree_on_random_formulas(G_GNUC_UNUSED void **state) {
                                     format_ordinal(format, g_rand_double_range(random, -9, 9)));
             }
             checked += check_block(text->str, reference, x, y, G_N_ELEMENTS(x));
-            check_rewriting(text->str, formula, format, reference, x[3], y[3]);
+            rewritten +=
+                check_rewriting(text->str, truth_graph(source), format, reference, x[3], y[3]);
         }
     }
     assert_true(checked > 20000);
+    assert_true(rewritten > 500);
+}
+
+enum { SPAN_OF_DOUBLES = 2300 }; /* bits, enough for any sum of doubles */
+
+/* A head of any size, often with few bits or near 1, and perhaps a tail and a radius of any less.
+ */
+static Ball random_ball(GRand *random, int exponent) {
+    double head = g_rand_double_range(random, 1, 2);
+    int kind = g_rand_int_range(random, 0, 4);
+    if (kind == 0)
+        head = pow(g_rand_int_range(random, 32, 46) / 32.0, 2);
+    else if (kind == 1)
+        head = (double)(float)head;
+    head = ldexp(g_rand_int_range(random, 0, 4) ? head : -head, exponent);
+    double sizes[2];
+    for (int i = 0; i < 2; i++) {
+        int below = g_rand_int_range(random, 0, g_rand_boolean(random) ? 70 : 1200);
+        sizes[i] = g_rand_boolean(random)
+                       ? 0
+                       : ldexp(g_rand_double_range(random, -1, 1), exponent - below);
+    }
+    return ball_make(head, sizes[0] * 0x1p-53, fabs(sizes[1]));
+}
+
+/* The ball's centre, or one of its ends before the margin was added. */
+static void set_within(Interval *point, Ball ball, int side) {
+    interval_init(point, SPAN_OF_DOUBLES);
+    mpfr_set_d(point->low, side * ball.radius / BALL_MARGIN, MPFR_RNDN);
+    mpfr_add_d(point->low, point->low, ball.head, MPFR_RNDN);
+    mpfr_add_d(point->low, point->low, ball.tail, MPFR_RNDN);
+    mpfr_set(point->high, point->low, MPFR_RNDN);
+    point->state = INTERVAL_POINT;
+}
+
+/* Whether `ball` holds the operation's exact result at a point of each operand. */
+static bool encloses(Ball ball, Operation operation, Ball a, Ball b, int side) {
+    int bits = SPAN_OF_DOUBLES;
+    if (ball.radius > 0)
+        bits = ilogb(fabs(ball.head) + ball.radius) - ilogb(ball.radius);
+    Interval operands[2];
+    Interval value;
+    Interval scratch;
+    set_within(&operands[0], a, side);
+    set_within(&operands[1], b, -side);
+    interval_init(&value, bits + 64);
+    interval_init(&scratch, bits + 64);
+    Node node = {.operation = operation, .arity = operation < OPERATION_NEGATE ? 2 : 1};
+    interval_evaluate(&value, &node, (const Interval *[]){&operands[0], &operands[1]}, &scratch);
+    MPFR_DECL_INIT(distance, SPAN_OF_DOUBLES);
+    mpfr_sub_d(distance, value.low, ball.head, MPFR_RNDN);
+    mpfr_sub_d(distance, distance, ball.tail, MPFR_RNDN);
+    mpfr_abs(distance, distance, MPFR_RNDN);
+    bool inside = mpfr_nan_p(value.low)
+                      ? isnan(ball.head)
+                      : mpfr_get_d(distance, MPFR_RNDU) <= ball.radius * BALL_MARGIN;
+    interval_clear(&operands[0]);
+    interval_clear(&operands[1]);
+    interval_clear(&value);
+    interval_clear(&scratch);
+    return inside;
+}
+
+/* Says whether the loop gave a ball at all. */
+static bool check_loop(ScreenLoop loop, Operation operation, Ball a, Ball b) {
+    static _Alignas(64) BallBlock blocks[3];
+    ball_store(&blocks[0], 0, a);
+    ball_store(&blocks[1], 0, b);
+    loop(&blocks[2], &blocks[0], &blocks[1], &blocks[0], 1);
+    Ball ball = ball_load(&blocks[2], 0);
+    if (!(ball.radius + a.radius + b.radius < BALL_UNKNOWN))
+        return false;
+    for (int side = -1; side <= 1; side += 2)
+        if (!encloses(ball, operation, a, b, side))
+            fail_msg("operation %d of {%a, %a, %a} and {%a, %a, %a} is not in {%a, %a, %a}",
+                     operation, a.head, a.tail, a.radius, b.head, b.tail, b.radius, ball.head,
+                     ball.tail, ball.radius);
+    return true;
+}
+
+/* Each loop by itself, on balls that no short formula would bring it. */
+static void test_each_radius_holds_the_value(G_GNUC_UNUSED void **state) {
+    static const int widths[] = {2, 12, 64, 1074};
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    const char *wanted = g_getenv("ULPSCOPE_TEST_FORMULAS");
+    int rounds = wanted ? (int)g_ascii_strtoll(wanted, NULL, 10) : 600;
+    for (Operation operation = OPERATION_LESS; operation < OPERATION_COUNT; operation++) {
+        int checked = 0;
+        int checked_wide = 0;
+        for (int round = 0; round < rounds; round++) {
+            assert_true(isa_limit(isa_name((Isa)(round % ISA_COUNT)), NULL));
+            int width = widths[round % 4];
+            Ball a = random_ball(random, g_rand_int_range(random, -width, MIN(width, 999)));
+            Ball b = random_ball(random, g_rand_int_range(random, -width, MIN(width, 999)));
+            checked += check_loop(operation_loop(operation), operation, a, b);
+            if (ISA_PICK(wide_loops)->loops[operation])
+                checked_wide += check_loop(ISA_PICK(wide_loops)->loops[operation], operation, a, b);
+        }
+        if (checked < rounds / 50 ||
+            (ISA_PICK(wide_loops)->loops[operation] && checked_wide < rounds / 50))
+            fail_msg("operation %d gave only %d balls, and %d wide ones", operation, checked,
+                     checked_wide);
+    }
+}
+
+/* A tail that is nothing beside the head is all that is left once the head cancels. The value is
+ * 2^-591/3, a third of an ULP from the nearest double. */
+static void test_root_of_a_huge_head_and_a_tiny_tail(G_GNUC_UNUSED void **state) {
+    g_autoptr(TruthSource) source = source_of("sqrt(x*x + 2^-100) - x");
+    g_autoptr(Reference) reference = reference_new(source, format_find("f64", NULL));
+    g_autofree Truth *truth = g_new(Truth, 1);
+    const double x = 0x3p490;
+    assert_int_equal(reference_evaluate(reference, &x, &x, 1, truth), 0);
+    assert_near(truth->cell[0], error_to_resolution(1. / 3), 0);
+}
+
+/* Around a huge head, the next doubles are many periods away. */
+static void test_tangent_of_a_huge_head_and_a_tail(G_GNUC_UNUSED void **state) {
+    for (int exponent = 30; exponent < 999; exponent++) {
+        Ball a = {ldexp(1.25, exponent), ldexp(1.9, MIN(exponent - 55, -11)), 0};
+        if (check_loop(operation_loop(OPERATION_TAN), OPERATION_TAN, a, a) != (exponent < 40))
+            fail_msg("tan at 2^%d", exponent);
+    }
 }
 
 /* In f64 each function must be settled by the screen, and agree with MPFR, from tiny to huge. */
@@ -230,9 +441,9 @@ static void test_f64_seldom_needs_mpfr(G_GNUC_UNUSED void **state) {
                                     0,     1,    2,    3,   4,   6,   30, 300, 990};
     const Format *format = format_find("f64", NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
-        g_autoptr(Formula) formula = formula_parse(texts[i], NULL, 0, NULL);
+        g_autoptr(TruthSource) source = source_of(texts[i]);
         assert_true(isa_limit(isa_name((Isa)(i % ISA_COUNT)), NULL));
-        g_autoptr(Reference) reference = reference_new(formula, format);
+        g_autoptr(Reference) reference = reference_new(source, format);
         uint64_t calls = 0;
         for (size_t j = 0; j < 2 * G_N_ELEMENTS(exponents); j++) {
             double x[100];
@@ -241,6 +452,7 @@ static void test_f64_seldom_needs_mpfr(G_GNUC_UNUSED void **state) {
                     ldexp((j % 2 ? 1.001 : -1.999) + G_PI / 320 * (double)lane, exponents[j / 2]);
             calls += check_block(texts[i], reference, x, x, G_N_ELEMENTS(x));
         }
+        assert_true(calls >= 100);
         calls = reference_mpfr_calls(reference) - calls;
         if (calls > 500)
             fail_msg("%s took %" G_GUINT64_FORMAT " calls for 3600 inputs", texts[i], calls);
@@ -286,13 +498,22 @@ static void test_derivatives(G_GNUC_UNUSED void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(test_ordinals_follow_nextafter),
-                                       cmocka_unit_test(test_numbers_are_rounded_once),
-                                       cmocka_unit_test(test_meaning_of_formulas),
-                                       cmocka_unit_test(test_formula_errors_name_the_column),
-                                       cmocka_unit_test(test_f64_seldom_needs_mpfr),
-                                       cmocka_unit_test(test_derivatives),
-                                       cmocka_unit_test(test_erfc_is_that_of_mpfr),
-                                       cmocka_unit_test(test_tiers_agree_on_random_formulas)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_ordinals_follow_nextafter),
+        cmocka_unit_test(test_numbers_are_rounded_once),
+        cmocka_unit_test(test_hex_floats_are_read_as_mpfr_reads_them),
+        cmocka_unit_test(test_clauses),
+        cmocka_unit_test(test_meaning_of_formulas),
+        cmocka_unit_test(test_integers_wrap_into_the_output_format),
+        cmocka_unit_test(test_a_source_needs_no_shortcuts),
+        cmocka_unit_test(test_each_radius_holds_the_value),
+        cmocka_unit_test(test_root_of_a_huge_head_and_a_tiny_tail),
+        cmocka_unit_test(test_tangent_of_a_huge_head_and_a_tail),
+
+        cmocka_unit_test(test_formula_errors_name_the_column),
+        cmocka_unit_test(test_f64_seldom_needs_mpfr),
+        cmocka_unit_test(test_derivatives),
+        cmocka_unit_test(test_erfc_is_that_of_mpfr),
+        cmocka_unit_test(test_tiers_agree_on_random_formulas)};
     return RUN_TESTS(tests);
 }

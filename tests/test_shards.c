@@ -21,6 +21,7 @@ static void test_shards_merge_into_one_run(G_GNUC_UNUSED void **state) {
         "div --variant fast-math --samples 300000",
         "exp --dtype f64 --variant cpu --samples 140000 --range 700:720",
         "relu --dtype f16,i8 --variant cpu",
+        "--cuda x*y+x/9000 --math x*y --dtype i64 --variant cpu --samples 300000",
         "log --variant cpu --at 1 --at 2 --at -0"};
     for (size_t i = 0; i < G_N_ELEMENTS(runs); i++) {
         g_autofree char *command = g_strdup_printf(
@@ -52,8 +53,9 @@ static void test_wrong_parts_are_refused(G_GNUC_UNUSED void **state) {
         "$run --cuda x --shard 2/2 --json b.json && $run --cuda -x --shard 2/2 --json code.json && "
         "$run --cuda x --seed 1 --shard 2/2 --json seed.json && $run --cuda x --shard 2/3 --json "
         "three.json && "
-        "$run --cuda x --json whole.json && head -c 500 b.json > cut.json && sed 's/\"words\": "
-        "\"/&1 /' b.json > bad.json");
+        "$run --cuda x --json whole.json && head -c 500 b.json > cut.json && sed "
+        "'/\"tally\"/,$s/\"error_sum\"/\"sum\"/' b.json > bad.json && "
+        "sed '/\"tally\"/,/error_sum/s/\"inputs\": /&1/' a.json > miscounted.json");
     static const char *const cases[][2] = {{"", "shard 2 of 2 is missing"},
                                            {"a.json b.json", "shard 1 is given twice"},
                                            {"code.json", "differ in their code"},
@@ -61,13 +63,24 @@ static void test_wrong_parts_are_refused(G_GNUC_UNUSED void **state) {
                                            {"three.json", "number of shards"},
                                            {"whole.json", "not from a run with --shard"},
                                            {"cut.json", "cut short"},
-                                           {"bad.json", "tally is damaged"}};
+                                           {"bad.json", "tally.error_sum is missing"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_auto(Outcome) outcome = shell("ulpscope merge a.json %s --json out.json", cases[i][0]);
         assert_int_equal(outcome.status, 2);
         assert_contains(outcome.err, cases[i][1]);
         assert_false(g_file_test("out.json", G_FILE_TEST_EXISTS));
     }
+    expect_text(2, "merge miscounted.json b.json", "row 1: its tally is damaged");
+}
+
+#define STORED "'" SOURCE_ROOT "/tests/data/word-shards'"
+
+static void test_stored_shards_merge(G_GNUC_UNUSED void **state) {
+    succeed("cp " STORED
+            "/*.json . && ulpscope merge shard-2.json shard-1.json --json again.json && "
+            "sed 's/\"words\": \"/&1 /' shard-2.json > bad.json");
+    assert_same_rows("merged.json", "again.json");
+    expect_text(2, "merge shard-1.json bad.json", "its tally is damaged");
 }
 
 static void test_resume_after_kills(G_GNUC_UNUSED void **state) {
@@ -78,6 +91,13 @@ static void test_resume_after_kills(G_GNUC_UNUSED void **state) {
         g_auto(Outcome) killed = shell("timeout -s KILL %.3f %s --json broken.json --resume",
                                        g_rand_double_range(random, 0.02, 0.4), run);
     }
+    /* Wherever those kills came, this one comes once a job is in the journal. */
+    g_auto(Outcome) stopped = shell(
+        "rm -f broken.json; %s --json broken.json --resume >/dev/null & "
+        "until grep -qs results broken.json.partial || [ -e broken.json ]; do sleep 0.01; done; "
+        "kill -9 $!; wait; grep -q results broken.json.partial",
+        run);
+    assert_int_equal(stopped.status, 0);
     g_auto(Outcome) finished = shell(
         "printf '{\"job\": \"cut sho' >> broken.json.partial; %s --json broken.json --resume", run);
     assert_int_equal(finished.status, 0);
@@ -112,7 +132,8 @@ static void test_runs_share_a_cache_and_mend_it(G_GNUC_UNUSED void **state) {
     succeed(
         "export XDG_CACHE_HOME=$PWD/shared; run='ulpscope run exp log --samples 1000 --no-timing'; "
         "$run --json 1.json & $run --json 2.json && wait $! && "
-        "for f in shared/ulpscope/*; do truncate -s -9 $f; done && $run --json 3.json");
+        "for f in shared/ulpscope/*; do test -s $f && truncate -s -9 $f || exit; done && $run "
+        "--json 3.json");
     assert_same_rows("1.json", "2.json");
     assert_same_rows("1.json", "3.json");
 }
@@ -121,6 +142,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(test_shards_merge_into_one_run),
                                        cmocka_unit_test(test_merged_run_is_held_to_a_baseline),
                                        cmocka_unit_test(test_wrong_parts_are_refused),
+                                       cmocka_unit_test(test_stored_shards_merge),
                                        cmocka_unit_test(test_resume_after_kills),
                                        cmocka_unit_test(test_resume_keeps_only_what_still_holds),
                                        cmocka_unit_test(test_runs_share_a_cache_and_mend_it)};

@@ -1,6 +1,11 @@
 /* The GPU backend, against the strict stand-in for the driver. */
 #include "harness/backends/driver.h"
+#include "harness/compile/host.h"
+#include "harness/compile/toolkit.h"
 #include "tests/support/support.h"
+
+#include <sys/wait.h>
+#include <unistd.h>
 
 static int enter(void **state) {
     g_autofree char *folder = built("tests/stand_in");
@@ -43,8 +48,8 @@ static void test_a_run_on_a_chosen_device(G_GNUC_UNUSED void **state) {
     assert_near(json_real_value(at(timing, "streaming.copy_gb_per_second")), 0.1, 1e-6);
     assert_true(json_integer_value(at(timing, "streaming.bytes")) >= 16L * (96 << 10));
     g_autoptr(json_t) counted = measure("exp", "precise", "'at': ['1']");
-    assert_near(json_real_value(at(timing, "compute.net_ns_per_element.median")),
-                100 * json_real_value(at(counted, "instructions.total")), 1);
+    assert_near(json_number(timing, "compute.net_ns_per_element.median"),
+                100 * json_number(counted, "instructions.total"), 1);
 
     g_auto(Outcome) report =
         shell("ulpscope run abs --at 1 --json r.json && ulpscope report r.json -o r "
@@ -61,14 +66,16 @@ static void test_timing_by_size_and_layout_and_of_chains(G_GNUC_UNUSED void **st
     const json_t *fused = at(document, "results.0.timing");
     const json_t *chain = at(document, "results.1.timing");
     assert_json(at(fused, "by_size.0.elements"), "1");
+    assert_int_equal(json_array_size(at(fused, "by_size")), 10);
+    assert_int_equal(json_array_size(at(chain, "by_size")), 10);
     assert_true(
         json_equal(json_array_get(at(fused, "by_size"), json_array_size(at(fused, "by_size")) - 1),
                    at(fused, "streaming")));
     assert_json(at(fused, "by_layout.1.layout"), "'strided'");
     assert_json(at(fused, "by_layout.2.layout"), "'unaligned'");
     assert_json(at(chain, "compute"), "null");
-    assert_true(json_real_value(at(chain, "streaming.ns_per_element.median")) >
-                1.4 * json_real_value(at(fused, "streaming.ns_per_element.median")));
+    assert_true(json_number(chain, "streaming.ns_per_element.median") >
+                1.4 * json_number(fused, "streaming.ns_per_element.median"));
     g_autofree char *page = read_file("t/index.html");
     assert_contains(page, "Throughput by size");
 }
@@ -98,35 +105,81 @@ static void test_unusable_gpus(G_GNUC_UNUSED void **state) {
     assert_json(at(document, "environment.backend"), "'emulator'");
 }
 
-/* Fails calls of each function in turn: all of them if they are few, else the first and some later.
+enum { DRIVER_WORKS = 10, DRIVER_NOT_INITIALIZED, DRIVER_BROKEN };
+
+static int try_driver(void) {
+    int count = 0;
+    const char *absence = NULL;
+    g_autoptr(GError) error = NULL;
+    if (driver_count_devices(&count, &absence, &error))
+        return count == 2 ? DRIVER_WORKS : DRIVER_BROKEN;
+    bool all_fail = strstr(error->message, "cuInit failed with CUDA_ERROR_NOT_INITIALIZED") &&
+                    driver.cuDeviceGetCount(&count) == CUDA_ERROR_NOT_INITIALIZED;
+    return all_fail ? DRIVER_NOT_INITIALIZED : DRIVER_BROKEN;
+}
+
+static int try_driver_in_a_child(void) {
+    pid_t child = fork();
+    if (child == 0)
+        _exit(try_driver());
+    int status = 0;
+    return waitpid(child, &status, 0) == child && WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+/* The loader reads LD_LIBRARY_PATH only as a process starts, so this is for a new copy of the test.
  */
+static int fork_after(const char *what) {
+    if (g_str_equal(what, "driver"))
+        return try_driver() == DRIVER_WORKS ? try_driver_in_a_child() : DRIVER_BROKEN;
+    g_autofree char *version = host_compiler_version(NULL);
+    return version && toolkit_check_arch("sm_90", NULL) ? try_driver_in_a_child() : DRIVER_BROKEN;
+}
+
+static void test_only_the_driver_spoils_a_fork(G_GNUC_UNUSED void **state) {
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    g_auto(Outcome) spoilt = shell("'%s' driver", self);
+    assert_int_equal(spoilt.status, DRIVER_NOT_INITIALIZED);
+    g_auto(Outcome) sound = shell("'%s' toolkit", self);
+    assert_int_equal(sound.status, DRIVER_WORKS);
+}
+
+/* Fails calls of each function in turn: all of them if they are few, else the first and some later.
+ * The run has one job, and so no helper process, which would ignore a failure. */
 static void test_every_return_code_is_checked(G_GNUC_UNUSED void **state) {
 #define NAME(function) #function,
     const char *const functions[] = {DRIVER_FUNCTIONS(NAME)};
     for (size_t i = 0; i < G_N_ELEMENTS(functions); i++) {
         g_autofree char *message =
             g_strdup_printf("%s failed with CUDA_ERROR_UNKNOWN", functions[i]);
-        for (int call = 1; !g_str_has_prefix(functions[i], "cuGetError") && call < 14;
-             call += (call + 2) / 3) {
+        g_autofree char *injected = g_strdup_printf("injected a failure into %s\n", functions[i]);
+        if (g_str_has_prefix(functions[i], "cuGetError"))
+            continue;
+        for (int call = 1; call < 14; call += (call + 2) / 3) {
             g_auto(Outcome) outcome =
                 shell("ASAN_OPTIONS=detect_leaks=0 STAND_IN_FAIL=%s:%d ulpscope run "
                       "neg --variant precise --at 1",
                       functions[i], call);
-            if (call > 1 && outcome.status == 0)
+            if (call > 1 && !strstr(outcome.err, injected)) {
+                assert_int_equal(outcome.status, 0);
                 break;
+            }
+            assert_contains(outcome.err, injected);
             assert_contains(outcome.err, message);
             assert_int_equal(outcome.status, 2);
         }
     }
 }
 
-int main(void) {
+int main(int count, char **arguments) {
+    if (count == 2)
+        return fork_after(arguments[1]);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_the_gpu_tests_pass),
         cmocka_unit_test(test_a_run_on_a_chosen_device),
         cmocka_unit_test(test_timing_by_size_and_layout_and_of_chains),
         cmocka_unit_test(test_unwritten_outputs_are_caught),
         cmocka_unit_test(test_unusable_gpus),
+        cmocka_unit_test(test_only_the_driver_spoils_a_fork),
         cmocka_unit_test(test_every_return_code_is_checked)};
     return cmocka_run_group_tests(tests, enter, scratch_leave);
 }

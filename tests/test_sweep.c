@@ -1,7 +1,7 @@
 /* Whole sweeps: kernels that are wrong on purpose, fault ranges, plans and published figures. */
 #include "base/isa.h"
-#include "harness/sweep/plan.h"
-#include "harness/worker/measure.h"
+#include "harness/inputs/plan.h"
+
 #include "tests/support/support.h"
 
 static const char *const both[] = {"precise", "cpu"};
@@ -122,20 +122,32 @@ static void test_refinement_sharpens_maxima_only(G_GNUC_UNUSED void **state) {
     assert_in_range(json_integer_value(at(row, "misrounded")), 3, 5);
 }
 
+static Isa widest_of_the_processor(void) {
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") &&
+        __builtin_cpu_supports("avx512vl"))
+        return ISA_AVX512;
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        return ISA_AVX2;
+#endif
+    return ISA_BASELINE;
+}
+
+/* Beyond the processor's widest set, only the number of threads differs. */
 static void test_threads_and_instruction_sets_agree(G_GNUC_UNUSED void **state) {
     static const char *const ops[] = {"sin", "sigmoid", "powf", "tanh"};
     for (size_t i = 0; i < G_N_ELEMENTS(ops); i++) {
-        g_autoptr(json_t) job =
-            parse_json("{'dtype': 'f32', 'variants': ['precise', 'fast-math', 'cpu'],"
-                       "'selection': {%s}, 'arch': 'sm_90'}",
-                       sample);
-        json_object_set_new(job, "stanza", find_stanza(ops[i]));
         g_autoptr(json_t) first = NULL;
+        const void *narrower = NULL;
         for (Isa isa = 0; isa < ISA_COUNT; isa++) {
             assert_true(isa_limit(isa_name(isa), NULL));
-            json_object_set_new(job, "threads", json_integer(3 - isa));
-            g_autoptr(json_t) rows = measure_job(job, NULL, NULL);
-            assert_non_null(rows);
+            g_auto(Job) job = make_job(ops[i], "precise,fast-math,cpu", sample);
+            job.threads = 3 - (int)isa;
+            g_autoptr(json_t) rows = measure_rows(&job);
+            assert_int_equal(json_array_size(rows), 3);
+            assert_int_equal(isa_current(), MIN(isa, widest_of_the_processor()));
+            assert_int_equal(ISA_PICK(format_loops) != narrower, isa <= widest_of_the_processor());
+            narrower = ISA_PICK(format_loops);
             first = first ? first : json_incref(rows);
             assert_true(json_equal(first, rows));
         }
@@ -143,11 +155,8 @@ static void test_threads_and_instruction_sets_agree(G_GNUC_UNUSED void **state) 
 }
 
 static void test_the_default_sample_covers_every_binade(G_GNUC_UNUSED void **state) {
-    g_autoptr(json_t) selection = parse_json("{'seed': 3}");
     g_auto(Plan) plan = {0};
-    g_autoptr(json_t) stanza = find_stanza("exp");
-    g_autoptr(Op) op = op_new(stanza, format_find("f32", NULL), NULL, NULL);
-    assert_true(plan_init(&plan, op->format, op->arity, selection, NULL));
+    assert_true(plan_init(&plan, format_find("f32", NULL), 1, &(Selection){.seed = 3}, NULL));
     g_autofree uint32_t *raw = g_new(uint32_t, plan_capacity(&plan));
     uint32_t per_binade[512] = {0};
     uint32_t odd = 0;

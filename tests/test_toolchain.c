@@ -1,7 +1,6 @@
 /* Compilers as other programs: what makes them run again, how long they may take, what they leave
  * behind, and which toolkits and architectures go together. */
-#include "harness/compile/arch.h"
-#include "harness/compile/nvrtc.h"
+#include "harness/compile/toolkit.h"
 #include "tests/support/support.h"
 
 #include <signal.h>
@@ -101,7 +100,8 @@ static void test_unchanged_code_is_not_recompiled(G_GNUC_UNUSED void **state) {
     succeed("export XDG_CACHE_HOME=$PWD/warm; both() { " RUN
             "exp --dtype f16 --variant intrinsic,cpu && " RUN
             "abs --include '<stddef.h>' --variant %s; }; "
-            "both && ls -i warm/ulpscope >before && both && ls -i warm/ulpscope | cmp - before",
+            "both && ls -i warm/ulpscope >before && test $(wc -l <before) -ge 3 && "
+            "both && ls -i warm/ulpscope | cmp - before",
             toolkit_open(NULL)->nvcc ? "precise" : "cpu");
 }
 

@@ -56,7 +56,6 @@ static void test_only_flushes_are_called_so(G_GNUC_UNUSED void **state) {
     }
 }
 
-/* The count is from exact fractions in Python. */
 /* Each case is a formula, an input and the f32 that is due. */
 static void assert_wants(const char *const (*cases)[3], size_t count) {
     for (size_t i = 0; i < count; i++) {
@@ -67,6 +66,7 @@ static void assert_wants(const char *const (*cases)[3], size_t count) {
     }
 }
 
+/* The count is from exact fractions in Python. */
 static void test_exact_ties_are_decided(G_GNUC_UNUSED void **state) {
     g_autoptr(json_t) row =
         first_row("--cuda 'x*0.1' --math '0.1*x' --dtype f16 --compute native --variant precise");

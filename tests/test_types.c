@@ -134,7 +134,7 @@ static void test_bounds_beside_measurements(G_GNUC_UNUSED void **state) {
                 "'example': {'input': ['0x1.4p+1'], 'got': '0x1.40000ap+1', 'want': '0x1.4p+1'}}");
 }
 
-static void test_a_value_that_hugs_a_power_of_two_has_its_own_ulp(G_GNUC_UNUSED void **state) {
+static void test_a_value_next_to_a_power_of_two_has_its_own_ulp(G_GNUC_UNUSED void **state) {
     /* The first is a hair below 1 and the second above, so one step down is 1 ULP, or 1/2. */
     g_autoptr(json_t) below =
         measure("[a]\nmath=sin(x)/x\ncuda=0x1.fffffep-1f", "cpu", "'at': ['1e-30']");
@@ -146,11 +146,10 @@ static void test_a_value_that_hugs_a_power_of_two_has_its_own_ulp(G_GNUC_UNUSED 
 
 static void test_the_host_loop_at_any_length_and_layout(G_GNUC_UNUSED void **state) {
     enum { SIZE = 80 };
-    g_autoptr(json_t) stanza = find_stanza("sub");
-    g_autoptr(Op) op = op_new(stanza, format_find("f32", NULL), NULL, NULL);
-    g_autofree char *path = host_compile(op, variant_find("cpu", NULL), NULL);
+    g_auto(Job) job = make_job("sub", "cpu", "'at': ['1,1']");
+    g_autofree char *path = host_compile(job.problem, job.candidates.at, NULL);
     void *library = dlopen(path, RTLD_NOW);
-    void (*loop)(const float *, const float *, float *, size_t, size_t, const Arguments *) =
+    void (*loop)(const float *, const float *, float *, size_t, size_t, const ParameterBits *) =
         dlsym(library, "ulpscope_evaluate");
     float x[SIZE];
     float y[SIZE];
@@ -161,7 +160,7 @@ static void test_the_host_loop_at_any_length_and_layout(G_GNUC_UNUSED void **sta
     for (size_t count = 0; count < 38; count++) {
         for (size_t stride = 1; stride <= 2; stride++) {
             float out[SIZE] = {0};
-            loop(x + 1, y + 1, out + 1, count, stride, &op->arguments);
+            loop(x + 1, y + 1, out + 1, count, stride, &job.problem->parameter_bits);
             for (size_t i = 1; i < SIZE; i++)
                 assert_near((double)out[i],
                             (i - 1) % stride == 0 && i <= count * stride ? 2.0 * (double)i : 0, 0);
@@ -190,6 +189,6 @@ int main(void) {
         cmocka_unit_test(test_integers_wrap_and_match_exactly),
         cmocka_unit_test(test_a_chain_rounds_at_every_step),
         cmocka_unit_test(test_bounds_beside_measurements),
-        cmocka_unit_test(test_a_value_that_hugs_a_power_of_two_has_its_own_ulp)};
+        cmocka_unit_test(test_a_value_next_to_a_power_of_two_has_its_own_ulp)};
     return RUN_TESTS(tests);
 }

@@ -1,27 +1,22 @@
-/* A chain of kernels, as a tensor library runs an unfused expression. Each step's result goes
- * through memory, rounded to the type. A step of two arguments takes the result so far, and the
- * chain's last argument. The time is the sum of the steps' own. */
-#include "harness/backends/backend.h"
+#include "harness/backends/chain.h"
 
-#include "harness/timing/timing.h"
+#include "harness/backends/single.h"
 
+/* The steps whose loading has begun. */
 typedef struct {
-    Op *ops[CHAIN_MAX_STEPS];
-    Kernel steps[CHAIN_MAX_STEPS];
+    Kernel *steps;
     size_t count;
 } Chain;
 
 static bool load(Kernel *kernel, const Target *target, GError **error) {
     Chain *chain = kernel->state = g_new0(Chain, 1);
-    while (chain->count < json_array_size(json_object_get(kernel->op->stanza, "steps"))) {
-        Op *op = op_new_step(kernel->op, chain->count, error);
-        if (!op)
+    chain->steps = g_new0(Kernel, kernel->candidate->steps.count);
+    FOR_EACH (step, kernel->candidate->steps) {
+        Kernel *loaded = &chain->steps[chain->count++];
+        if (!kernel_load_on(single_backend(&step->candidate, target), loaded, step->problem,
+                            &step->candidate, target, error))
             return false;
-        chain->ops[chain->count] = op;
-        Kernel *step = &chain->steps[chain->count++];
-        if (!kernel_load(step, op, kernel->variant, target, error))
-            return false;
-        kernel_adopt(kernel, step);
+        kernel_adopt(kernel, loaded);
     }
     return true;
 }
@@ -29,10 +24,9 @@ static bool load(Kernel *kernel, const Target *target, GError **error) {
 static bool unload(Kernel *kernel, GError **error) {
     g_autofree Chain *chain = kernel->state;
     bool clean = true;
-    for (size_t i = 0; i < chain->count; i++) {
+    for (size_t i = 0; i < chain->count; i++)
         clean &= kernel_unload(&chain->steps[i], error);
-        op_free(chain->ops[i]);
-    }
+    g_free(chain->steps);
     return clean;
 }
 
@@ -57,51 +51,53 @@ static bool close_queue(Queue *queue, GError **error) {
 static bool finish(Queue *queue, GError **error) {
     const Chain *chain = queue->kernel->state;
     Queue *steps = queue->state;
-    Operands operands = {queue->inputs.x,
-                         queue->kernel->op->arity == 2 ? queue->inputs.y : queue->inputs.x};
-    for (size_t i = 0; operands.x && i < chain->count; i++)
-        operands.x = queue_submit(&steps[i], operands, queue->count, error)
-                         ? queue_collect(&steps[i], error)
-                         : NULL;
-    queue->outputs = (void *)operands.x;
-    return operands.x != NULL;
+    Operands operands = {
+        {queue->operands.inputs[0], queue->operands.inputs[queue->kernel->problem->arity - 1]}};
+    for (size_t i = 0; i < chain->count; i++) {
+        if (!queue_submit(&steps[i], operands, queue->count, error))
+            return false;
+        operands.inputs[0] = queue_collect(&steps[i], error);
+        if (!operands.inputs[0])
+            return false;
+    }
+    queue->outputs = (void *)operands.inputs[0];
+    return true;
 }
 
-/* The steps' counts leave out the load and store that any kernel has, but a chain has them again.
- */
-static void add_instructions(json_t *sum, const json_t *step) {
-    const char *kind;
-    json_t *count;
-    json_object_foreach(sum, kind, count) {
-        bool traffic = g_str_equal(kind, "memory") || g_str_equal(kind, "total");
-        json_real_set(count, json_real_value(count) + json_number(step, kind) + (traffic ? 2 : 0));
-    }
+/* A step's counts leave out the load and store that any kernel has, but a chain has them again. */
+static void add_instructions(Instructions *sum, const Instructions *step) {
+    enum { LOAD_AND_STORE = 2 };
+    for (CostKind kind = 0; kind < COST_KINDS; kind++)
+        sum->counts[kind] += step->counts[kind];
+    sum->counts[COST_MEMORY] += LOAD_AND_STORE;
+    sum->total += step->total;
+    sum->total += LOAD_AND_STORE;
 }
 
 /* Each step is measured on what the steps before it make of the typical inputs. */
-static bool measure_steps(const Queue *queue, bool in_full, json_t *row, GError **error) {
+static bool measure_steps(const Queue *queue, bool in_full, Cost *cost, GError **error) {
     const Chain *chain = queue->kernel->state;
     const Queue *steps = queue->state;
     for (size_t i = 0; i < chain->count; i++) {
         const Kernel *kernel = &chain->steps[i];
-        g_autoptr(json_t) step = json_object();
-        if (!kernel->backend->measure(kernel, steps[i].inputs, in_full, i == 0 ? row : step, error))
+        g_auto(Cost) later = {0};
+        if (!kernel->backend->measure(kernel, steps[i].operands, in_full, i == 0 ? cost : &later,
+                                      error))
             return false;
-        if (json_member(step, "timing"))
-            json_object_set_new(
-                row, "timing", timing_add(json_member(row, "timing"), json_member(step, "timing")));
-        if (json_member(step, "instructions"))
-            add_instructions(json_member(row, "instructions"), json_member(step, "instructions"));
+        if (cost->timing && later.timing)
+            timing_add(cost->timing, later.timing);
+        if (cost->instructions && later.instructions)
+            add_instructions(cost->instructions, later.instructions);
     }
     return true;
 }
 
-static bool measure(const Kernel *kernel, Operands typical, bool in_full, json_t *row,
+static bool measure(const Kernel *kernel, Operands typical, bool in_full, Cost *cost,
                     GError **error) {
     Queue queue;
     bool measured = queue_open(&queue, kernel, TYPICAL_COUNT, error) &&
                     queue_submit(&queue, typical, TYPICAL_COUNT, error) &&
-                    queue_collect(&queue, error) && measure_steps(&queue, in_full, row, error);
+                    queue_collect(&queue, error) && measure_steps(&queue, in_full, cost, error);
     return queue_close(&queue, error) && measured;
 }
 

@@ -33,7 +33,7 @@ static void add_token(GArray *ordinals, const Format *format, const char *token)
 
 void constants_of_ptx(GArray *ordinals, const Format *format, const Module *module,
                       const char *entry) {
-    Cursor cursor = {(char *const *)module->tokens->pdata, NULL};
+    PtxCursor cursor = {(char *const *)module->tokens->pdata, NULL};
     while (!cursor_at_end(&cursor)) {
         const char *token = cursor_next(&cursor);
         if (g_str_equal(token, ".entry") && !g_str_equal(cursor_peek(&cursor), entry))
@@ -44,11 +44,11 @@ void constants_of_ptx(GArray *ordinals, const Format *format, const Module *modu
 }
 
 void constants_of_text(GArray *ordinals, const Format *format, const char *text) {
-    g_auto(GStrv) parts = g_regex_split_simple(
+    g_auto(GStrv) pieces = g_regex_split_simple(
         "(?<![\\w.])(0x[\\da-f.]+(?:p[-+]?\\d+)?|\\.?\\d[\\d.]*(?:e[-+]?\\d+)?)", text,
         G_REGEX_CASELESS | G_REGEX_RAW, 0);
-    for (char **part = parts; part[0] && part[1]; part += 2)
-        add_value(ordinals, format, g_ascii_strtod(part[1], NULL));
+    for (char **piece = pieces; piece[0] && piece[1]; piece += 2)
+        add_value(ordinals, format, g_ascii_strtod(piece[1], NULL));
 }
 
 void constants_of_library(GArray *ordinals, const Format *format, const char *bytes, size_t size) {

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "harness/emulator/module.h"
-#include "reference/format.h"
+#include "reference/number/format.h"
 
 /* Those of one kernel, and of all that it may call or read. */
 void constants_of_ptx(GArray *ordinals, const Format *format, const Module *module,

@@ -34,41 +34,38 @@ bool driver_count_devices(int *count, const char **absence, GError **error) {
 }
 
 /* The driver's own number, such as 580.65.06, which the API does not give. */
-static json_t *kernel_module_version(void) {
+static char *kernel_module_version(void) {
     g_autofree char *version = NULL;
-    return g_file_get_contents("/sys/module/nvidia/version", &version, NULL, NULL)
-               ? json_from_bytes(g_strstrip(version))
-               : json_null();
+    if (!g_file_get_contents("/sys/module/nvidia/version", &version, NULL, NULL))
+        return NULL;
+    return g_utf8_make_valid(g_strstrip(version), -1);
 }
 
-json_t *driver_describe_device(int index, GError **error) {
-    static const struct {
-        const char *key;
+bool driver_describe_device(int index, Gpu *gpu, GError **error) {
+    const struct {
+        int *value;
         CUdevice_attribute attribute;
     } attributes[] = {
-        {"major", CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR},
-        {"minor", CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR},
-        {"multiprocessors", CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT},
-        {"l2_bytes", CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE},
-        {"peak_clock_khz", CU_DEVICE_ATTRIBUTE_CLOCK_RATE},
-        {"peak_memory_clock_khz", CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE},
-        {"memory_bus_bits", CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH},
+        {&gpu->major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR},
+        {&gpu->minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR},
+        {&gpu->multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT},
+        {&gpu->l2_bytes, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE},
+        {&gpu->peak_clock_khz, CU_DEVICE_ATTRIBUTE_CLOCK_RATE},
+        {&gpu->peak_memory_clock_khz, CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE},
+        {&gpu->memory_bus_bits, CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH},
     };
     CUdevice device = 0;
     char name[256] = "";
-    int version = 0;
     if (!CUDA(error, cuDeviceGet, &device, index) ||
         !CUDA(error, cuDeviceGetName, name, sizeof name - 1, device) ||
-        !CUDA(error, cuDriverGetVersion, &version))
-        return NULL;
-    g_autoptr(json_t) description =
-        json_pack("{si so so si}", "device", index, "name", json_from_bytes(name), "driver",
-                  kernel_module_version(), "driver_api", version);
-    for (size_t i = 0; i < G_N_ELEMENTS(attributes); i++) {
-        int value = 0;
-        if (!CUDA(error, cuDeviceGetAttribute, &value, attributes[i].attribute, device))
-            return NULL;
-        json_object_set_new(description, attributes[i].key, json_integer(value));
-    }
-    return g_steal_pointer(&description);
+        !CUDA(error, cuDriverGetVersion, &gpu->driver_api))
+        return false;
+    gpu->device = index;
+    gpu->name = g_utf8_make_valid(name, -1);
+    gpu->driver = kernel_module_version();
+    for (size_t i = 0; i < G_N_ELEMENTS(attributes); i++)
+        if (!CUDA(error, cuDeviceGetAttribute, attributes[i].value, attributes[i].attribute,
+                  device))
+            return false;
+    return true;
 }

@@ -1,8 +1,8 @@
 /* The CUDA driver API, loaded with dlopen, and the devices that it finds. */
 #pragma once
 
-#include "base/json.h"
 #include "base/library.h"
+#include "model/environment.h"
 
 #include <cuda.h>
 
@@ -38,8 +38,9 @@ bool driver_check(CUresult result, const char *function, GError **error);
 #define CUDA(error, function, ...) driver_check(driver.function(__VA_ARGS__), #function, error)
 
 /* A machine without a driver or a device has a count of 0, and `absence` says which it lacks. A
- * driver that is there but does not work is an error. */
+ * driver that is there but does not work is an error. This starts the driver, which is then of no
+ * use in any child that the process forks. */
 bool driver_count_devices(int *count, const char **absence, GError **error);
 
-/* The "gpu" member of a results document's environment, as docs/formats.md describes it. */
-json_t *driver_describe_device(int index, GError **error);
+/* Fills an empty Gpu, which the caller clears whether or not this succeeds. */
+bool driver_describe_device(int index, Gpu *gpu, GError **error);

@@ -1,6 +1,7 @@
-/* The emulator backend: NVRTC's PTX, run on the CPU. Its cost is a count, never a time. */
-#include "harness/backends/backend.h"
+#include "harness/backends/emulated.h"
 
+#include "base/strings.h"
+#include "harness/backends/cuda_kernel.h"
 #include "harness/emulator/emulator.h"
 
 typedef struct {
@@ -11,24 +12,31 @@ static void review(Kernel *kernel) {
     const EmulatedKernel *emulated = kernel->state;
     if (!kernel->doubt)
         kernel->doubt = program_doubt(emulated->program);
-    kernel->evidence = kernel->doubt ? "estimated" : "emulated";
+    kernel->evidence = kernel->doubt ? EVIDENCE_ESTIMATED : EVIDENCE_EMULATED;
+}
+
+static bool changes_ptxas(char *const *flags) {
+    g_autofree char *lines = strings_join(flags, "\n");
+    return g_regex_match_simple("^--?(Xptxas|ptxas-options|G$|device-debug|Ofc|Ofast)", lines,
+                                G_REGEX_MULTILINE | G_REGEX_RAW, 0);
 }
 
 static bool load(Kernel *kernel, const Target *target, GError **error) {
     g_auto(CudaCode) code = {0};
     if (!kernel_compile(kernel, target, &code, error))
         return false;
-    const char *ptx = g_bytes_get_data(code.ptx, NULL);
-    bool has_twin = kernel->signature.count == 0;
-    g_autoptr(Program) program = program_new(ptx, kernel->signature.entry, error);
-    Program *twin = program && has_twin ? program_new(ptx, "ulpscope_evaluate_copy", error) : NULL;
-    if (!program || (has_twin && !twin))
+    const char *ptx = cuda_code_ptx(&code);
+    g_autoptr(Program) program = program_new(ptx, kernel->signature.entry, target->profile, error);
+    if (!program)
         return false;
-    g_auto(GStrv) flags = op_flags(kernel->op, kernel->variant);
-    for (char **flag = flags; *flag; flag++)
-        if (g_regex_match_simple("^--?(Xptxas|ptxas-options|G$|device-debug|Ofc|Ofast)", *flag, 0,
-                                 0))
-            kernel->doubt = "its flags change what ptxas does";
+    Program *twin = NULL;
+    if (kernel->candidate->kind != SOURCE_FILE) {
+        twin = program_new(ptx, "ulpscope_evaluate_copy", target->profile, error);
+        if (!twin)
+            return false;
+    }
+    if (changes_ptxas(kernel->candidate->flags))
+        kernel->doubt = "its flags change what ptxas does";
     EmulatedKernel *emulated = kernel->state = g_new(EmulatedKernel, 1);
     *emulated = (EmulatedKernel){g_steal_pointer(&program), twin};
     review(kernel);
@@ -45,7 +53,8 @@ static bool unload(Kernel *kernel, G_GNUC_UNUSED GError **error) {
 static bool open_queue(Queue *queue, G_GNUC_UNUSED GError **error) {
     const EmulatedKernel *emulated = queue->kernel->state;
     queue->state = machine_new(emulated->program);
-    queue->outputs = g_aligned_alloc(queue->capacity, queue->kernel->op->format->size, 64);
+    queue->outputs =
+        g_aligned_alloc(queue->capacity, kernel_output_format(queue->kernel)->size, 64);
     return true;
 }
 
@@ -55,40 +64,48 @@ static bool close_queue(Queue *queue, G_GNUC_UNUSED GError **error) {
     return true;
 }
 
-static bool run(Machine *machine, const Kernel *kernel, Operands inputs, void *outputs, Shape shape,
-                uint64_t *costs, GError **error) {
-    KernelCall call = {.x = EMULATOR_USER_BASE,
-                       .y = 2 * EMULATOR_USER_BASE,
-                       .out = 3 * EMULATOR_USER_BASE,
+/* Each array has a range of addresses far from the others. */
+static bool run(Machine *machine, const Kernel *kernel, Operands operands, void *outputs,
+                LaunchShape shape, uint64_t *costs, GError **error) {
+    KernelCall call = {.output = (MAX_ARITY + 1) * EMULATOR_USER_BASE,
                        .count = shape.claimed,
                        .setting = 1,
-                       .arguments = kernel->op->arguments};
-    size_t size = shape.claimed * kernel->op->format->size;
-    Buffer buffers[] = {{call.x, size, (void *)inputs.x, false},
-                        {call.y, size, (void *)inputs.y, false},
-                        {call.out, size, outputs, true}};
-    Launch launch = {
-        shape.blocks, kernel->signature.threads, signature_bind(&kernel->signature, &call),
-        buffers,      G_N_ELEMENTS(buffers),     costs};
+                       .parameter_bits = kernel->problem->parameter_bits};
+    Buffer buffers[MAX_ARITY + 1];
+    for (int i = 0; i < MAX_ARITY; i++) {
+        call.inputs[i] = (uint64_t)(i + 1) * EMULATOR_USER_BASE;
+        buffers[i] = (Buffer){call.inputs[i], shape.claimed * kernel_input_format(kernel, i)->size,
+                              (void *)operands.inputs[i], false};
+    }
+    buffers[MAX_ARITY] =
+        (Buffer){call.output, shape.claimed * kernel_output_format(kernel)->size, outputs, true};
+    Launch launch = {.blocks = shape.blocks,
+                     .threads = kernel->signature.threads,
+                     .parameters = signature_bind(&kernel->signature, &call),
+                     .buffers = buffers,
+                     .buffer_count = G_N_ELEMENTS(buffers),
+                     .costs = costs};
     return machine_launch(machine, &launch, error);
 }
 
 static bool finish(Queue *queue, GError **error) {
-    size_t bytes = queue->count * queue->kernel->op->format->size;
+    size_t bytes = queue->count * kernel_output_format(queue->kernel)->size;
     if (queue->shape.initial)
         memcpy(queue->outputs, queue->shape.initial, bytes);
     else
         memset(queue->outputs, queue->poison, bytes);
-    return run(queue->state, queue->kernel, queue->inputs, queue->outputs, queue->shape, NULL,
+    return run(queue->state, queue->kernel, queue->operands, queue->outputs, queue->shape, NULL,
                error);
 }
 
-static bool measure(const Kernel *kernel, Operands typical, G_GNUC_UNUSED bool in_full, json_t *row,
+static bool measure(const Kernel *kernel, Operands typical, G_GNUC_UNUSED bool in_full, Cost *cost,
                     GError **error) {
     const EmulatedKernel *emulated = kernel->state;
     size_t elements = TYPICAL_COUNT / kernel->per_block * kernel->per_block;
-    Shape shape = {elements, kernel_blocks(kernel, elements), NULL};
-    g_autofree void *outputs = g_memdup2(typical.x, elements * kernel->op->format->size);
+    LaunchShape shape = {elements, kernel_blocks(kernel, elements), NULL};
+    /* A kernel that works in place finds its input there. */
+    g_autofree void *outputs = g_malloc0_n(elements, kernel_widest_element(kernel));
+    memcpy(outputs, typical.inputs[0], elements * kernel_input_format(kernel, 0)->size);
     g_autoptr(Machine) machine = machine_new(emulated->program);
     g_autoptr(Machine) twin = emulated->twin ? machine_new(emulated->twin) : NULL;
     uint64_t all[COST_KINDS] = {0};
@@ -97,15 +114,12 @@ static bool measure(const Kernel *kernel, Operands typical, G_GNUC_UNUSED bool i
         (twin && !run(twin, kernel, typical, outputs, shape, copying, error)))
         return false;
 
-    json_t *counts = json_object();
-    double total = 0;
-    for (int kind = 0; kind < COST_KINDS; kind++) {
-        double count = (double)(all[kind] - MIN(copying[kind], all[kind])) / (double)elements;
-        json_object_set_new(counts, cost_names[kind], json_real(count));
-        total += count;
+    Instructions *instructions = cost->instructions = g_new0(Instructions, 1);
+    for (CostKind kind = 0; kind < COST_KINDS; kind++) {
+        instructions->counts[kind] =
+            (double)(all[kind] - MIN(copying[kind], all[kind])) / (double)elements;
+        instructions->total += instructions->counts[kind];
     }
-    json_object_set_new(counts, "total", json_real(total));
-    json_object_set_new(row, "instructions", counts);
     return true;
 }
 

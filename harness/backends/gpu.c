@@ -1,12 +1,13 @@
-/* The GPU backend. Each queue has a stream and pinned buffers of its own, so that copies and
- * kernels run while the host judges. A context is current per thread, so every entry sets it. */
 #include "harness/backends/gpu.h"
 
+#include "base/multiples.h"
+#include "harness/backends/cuda_kernel.h"
+#include "harness/backends/gpu_timing.h"
 #include "harness/compile/activity.h"
 
 typedef struct {
     CUstream stream;
-    void *pinned_inputs; /* x, and after it y */
+    void *pinned_inputs; /* one after the other */
     CUdeviceptr in, out;
 } GpuQueue;
 
@@ -35,7 +36,7 @@ static bool load(Kernel *kernel, const Target *target, GError **error) {
         return fail(error, "%s", absence);
     if (!kernel_compile(kernel, target, &code, error))
         return false;
-    kernel->evidence = "gpu";
+    kernel->evidence = EVIDENCE_GPU;
     kernel->measures_time = true;
     GpuKernel *gpu = kernel->state = g_new0(GpuKernel, 1);
     return CUDA(error, cuDeviceGet, &gpu->device, target->device) &&
@@ -50,9 +51,18 @@ static bool unload(Kernel *kernel, GError **error) {
     return (!gpu->context || CUDA(error, cuDevicePrimaryCtxRelease, gpu->device)) && clean;
 }
 
+/* Where an input starts, if each has `count` elements. For the one after the last, their size. */
+static size_t input_offset(const Kernel *kernel, int input, size_t count) {
+    size_t offset = 0;
+    for (int i = 0; i < input; i++)
+        offset +=
+            round_up(count * kernel_input_format(kernel, i)->size, kernel_widest_element(kernel));
+    return offset;
+}
+
 static bool open_queue(Queue *queue, GError **error) {
-    size_t bytes = queue->capacity * queue->kernel->op->format->size;
-    size_t input_bytes = bytes * kernel_inputs(queue->kernel);
+    size_t bytes = queue->capacity * kernel_output_format(queue->kernel)->size;
+    size_t input_bytes = input_offset(queue->kernel, kernel_inputs(queue->kernel), queue->capacity);
     GpuQueue *gpu = queue->state = g_new0(GpuQueue, 1);
     return enter(queue->kernel, error) &&
            CUDA(error, cuStreamCreate, &gpu->stream, CU_STREAM_NON_BLOCKING) &&
@@ -74,12 +84,6 @@ static bool close_queue(Queue *queue, GError **error) {
     return clean;
 }
 
-bool gpu_launch(const Signature *signature, CUfunction function, uint32_t blocks, CUstream stream,
-                KernelCall call, GError **error) {
-    return CUDA(error, cuLaunchKernel, function, blocks, 1, 1, signature->threads, 1, 1, 0, stream,
-                signature_bind(signature, &call), NULL);
-}
-
 static bool prepare_outputs(Queue *queue, size_t bytes, GError **error) {
     const GpuQueue *gpu = queue->state;
     if (!queue->shape.initial)
@@ -91,19 +95,22 @@ static bool prepare_outputs(Queue *queue, size_t bytes, GError **error) {
 static bool start(Queue *queue, GError **error) {
     const Kernel *kernel = queue->kernel;
     const GpuQueue *gpu = queue->state;
-    size_t bytes = queue->count * kernel->op->format->size;
-    size_t y_offset = (kernel_inputs(kernel) - 1) * bytes;
-    KernelCall call = {.x = gpu->in,
-                       .y = gpu->in + y_offset,
-                       .out = gpu->out,
+    size_t bytes = queue->count * kernel_output_format(kernel)->size;
+    KernelCall call = {.output = gpu->out,
                        .count = queue->shape.claimed,
                        .setting = 1,
-                       .arguments = kernel->op->arguments};
-    memcpy(gpu->pinned_inputs, queue->inputs.x, bytes);
-    memcpy((char *)gpu->pinned_inputs + y_offset, queue->inputs.y, y_offset);
+                       .parameter_bits = kernel->problem->parameter_bits};
+    for (int i = 0; i < MAX_ARITY; i++)
+        call.inputs[i] = gpu->in;
+    for (int i = 0; i < kernel_inputs(kernel); i++) {
+        size_t offset = input_offset(kernel, i, queue->count);
+        call.inputs[i] += offset;
+        memcpy((char *)gpu->pinned_inputs + offset, queue->operands.inputs[i],
+               queue->count * kernel_input_format(kernel, i)->size);
+    }
     return enter(kernel, error) &&
-           CUDA(error, cuMemcpyHtoDAsync, gpu->in, gpu->pinned_inputs, bytes + y_offset,
-                gpu->stream) &&
+           CUDA(error, cuMemcpyHtoDAsync, gpu->in, gpu->pinned_inputs,
+                input_offset(kernel, kernel_inputs(kernel), queue->count), gpu->stream) &&
            prepare_outputs(queue, bytes, error) &&
            gpu_launch(&kernel->signature, ((const GpuKernel *)kernel->state)->evaluate,
                       queue->shape.blocks, gpu->stream, call, error) &&

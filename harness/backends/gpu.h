@@ -1,19 +1,9 @@
-/* What the GPU backend's evaluation (gpu.c) and timing (gpu_timing.c) share. */
+/* The GPU backend. Each queue has a stream and pinned buffers of its own, so that copies and
+ * kernels run while the host judges. A context is current per thread, so every entry sets it. */
 #pragma once
 
-#include "harness/backends/backend.h"
-#include "harness/backends/driver.h"
+#include "harness/backends/gpu_launch.h"
+#include "harness/backends/kernel.h"
 
-enum { GPU_PACK_BYTES = 16 };
-
-typedef struct {
-    CUdevice device;
-    CUcontext context;
-    CUmodule module;
-    CUfunction evaluate;
-} GpuKernel;
-
-bool gpu_launch(const Signature *signature, CUfunction function, uint32_t blocks, CUstream stream,
-                KernelCall call, GError **error);
-
-bool gpu_measure(const Kernel *kernel, Operands typical, bool in_full, json_t *row, GError **error);
+/* The state of its kernels is a GpuKernel. */
+extern const Backend gpu_backend;

@@ -7,35 +7,36 @@ uint64_t raw_marker(const Format *format) {
 }
 
 bool launcher_open(Launcher *launcher, const Kernel *inner, size_t capacity, GError **error) {
-    const Format *format = inner->op->format;
-    char *arrays = g_aligned_alloc(4 * capacity, format->size, 64);
-    size_t bytes = capacity * format->size;
-    *launcher = (Launcher){.x = arrays,
-                           .y = arrays + bytes,
-                           .initial = arrays + 2 * bytes,
-                           .results = arrays + 3 * bytes};
-    raw_fill(format, launcher->y, 0, capacity, format_bits(format, 1));
+    size_t output_size = kernel_output_format(inner)->size;
+    *launcher = (Launcher){.initial = g_aligned_alloc(capacity, output_size, 64),
+                           .results = g_aligned_alloc(capacity, output_size, 64)};
+    for (int i = 0; i < MAX_ARITY; i++) {
+        const Format *format = kernel_input_format(inner, i);
+        launcher->inputs[i] = g_aligned_alloc(capacity, format->size, 64);
+        raw_fill(format, launcher->inputs[i], 0, capacity, format_bits(format, 1));
+    }
     return queue_open(&launcher->inner, inner, capacity, error);
 }
 
 bool launcher_close(Launcher *launcher, GError **error) {
     bool clean = queue_close(&launcher->inner, error);
-    g_aligned_free(launcher->x);
+    for (int i = 0; i < MAX_ARITY; i++)
+        g_aligned_free(launcher->inputs[i]);
+    g_aligned_free(launcher->initial);
+    g_aligned_free(launcher->results);
     return clean;
 }
 
 const void *launcher_run(Launcher *launcher, size_t elements, size_t claimed, size_t blocks,
                          uint64_t initial, GError **error) {
     Queue *queue = &launcher->inner;
-    const Kernel *kernel = queue->kernel;
-    if (!kernel->signature.in_place)
-        raw_fill(kernel->op->format, launcher->initial, 0, elements, initial);
-    queue->inputs = (Operands){launcher->x, launcher->y};
+    bool in_place = queue->kernel->signature.in_place;
+    if (!in_place)
+        raw_fill(kernel_output_format(queue->kernel), launcher->initial, 0, elements, initial);
+    for (int i = 0; i < MAX_ARITY; i++)
+        queue->operands.inputs[i] = launcher->inputs[i];
     queue->count = elements;
-    queue->shape = (Shape){claimed, (uint32_t)blocks,
-                           kernel->signature.in_place ? launcher->x : launcher->initial};
-    return (!kernel->backend->start || kernel->backend->start(queue, error)) &&
-                   kernel->backend->finish(queue, error)
-               ? queue->outputs
-               : NULL;
+    queue->shape = (LaunchShape){claimed, (uint32_t)blocks,
+                                 in_place ? launcher->inputs[0] : launcher->initial};
+    return queue_run(queue, error) ? queue->outputs : NULL;
 }

@@ -1,11 +1,12 @@
 /* Launches a user's kernel on arrays of its own, with any count and grid. */
 #pragma once
 
-#include "harness/backends/backend.h"
+#include "harness/backends/kernel.h"
 
 typedef struct {
     Queue inner;
-    void *x, *y, *initial, *results; /* y starts as all ones */
+    void *inputs[MAX_ARITY]; /* they start as all ones */
+    void *initial, *results; /* outputs */
 } Launcher;
 
 /* Whether or not this succeeds, launcher_close must follow. */

@@ -2,7 +2,6 @@
 
 #include "base/multiples.h"
 #include "harness/backends/launcher.h"
-#include "reports/results.h"
 
 #include <math.h>
 
@@ -17,7 +16,7 @@ typedef struct {
 
 static size_t count_equal(const Trial *trial, size_t first, size_t end, uint64_t bits) {
     const Queue *queue = &trial->launcher.inner;
-    const Format *format = queue->kernel->op->format;
+    const Format *format = kernel_output_format(queue->kernel);
     return format_count_equal(format, bits, (char *)queue->outputs + first * format->size,
                               end - first);
 }
@@ -28,15 +27,18 @@ static bool find_writes(Trial *trial, size_t *written, GError **error) {
     static const double inputs[] = {0.75, -0.75, 3, -3, 1000, -1000, 0, NAN};
     Launcher *launcher = &trial->launcher;
     const Kernel *kernel = launcher->inner.kernel;
-    const Format *format = kernel->op->format;
-    *written = 0;
-    for (size_t i = 0; *written == 0 && i < G_N_ELEMENTS(inputs); i++) {
-        uint64_t input = isnan(inputs[i]) ? raw_marker(format) : format_bits(format, inputs[i]);
-        raw_fill(format, launcher->x, 0, trial->elements, input);
+    const Format *format = kernel_output_format(kernel);
+    const Format *input_format = kernel_input_format(kernel, 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(inputs); i++) {
+        uint64_t input =
+            isnan(inputs[i]) ? raw_marker(input_format) : format_bits(input_format, inputs[i]);
+        raw_fill(input_format, launcher->inputs[0], 0, trial->elements, input);
         trial->before = kernel->signature.in_place ? input : raw_marker(format);
         if (!launcher_run(launcher, trial->elements, trial->elements, 1, trial->before, error))
             return false;
         *written = trial->elements - count_equal(trial, 0, trial->elements, trial->before);
+        if (*written > 0)
+            break;
     }
     size_t first = 0;
     while (*written > 0 && format_bits_at(format, launcher->inner.outputs, first) == trial->before)
@@ -70,19 +72,21 @@ static bool check_coverage(Trial *trial, size_t count, GError **error) {
 static const void *launch_mixture(Trial *trial, size_t count, size_t mask, GError **error) {
     static const double inputs[2][MAX_ARITY] = {{0.75, 1}, {2.25, 3}};
     Launcher *launcher = &trial->launcher;
-    const Op *op = launcher->inner.kernel->op;
+    const Kernel *kernel = launcher->inner.kernel;
     for (size_t i = 0; i < count; i++) {
         const double *input = inputs[((i | ~(SIZE_MAX / 2)) & mask) != 0];
-        for (int argument = 0; argument < MIN(op->arity, MAX_ARITY); argument++)
-            format_set_bits_at(op->format, argument ? launcher->y : launcher->x, i,
-                               format_bits(op->format, input[argument]));
+        for (int argument = 0; argument < MIN(kernel->problem->arity, MAX_ARITY); argument++) {
+            const Format *format = kernel_input_format(kernel, argument);
+            format_set_bits_at(format, launcher->inputs[argument], i,
+                               format_bits(format, input[argument]));
+        }
     }
-    return launch_count(trial, count, format_bits(op->format, -0.0), error);
+    return launch_count(trial, count, format_bits(kernel_output_format(kernel), -0.0), error);
 }
 
 /* Any two indexes differ in some bit, so an element that reads another's input is found. */
 static bool check_independence(Trial *trial, size_t count, GError **error) {
-    const Format *format = trial->launcher.inner.kernel->op->format;
+    const Format *format = kernel_output_format(trial->launcher.inner.kernel);
     g_autofree char *alone = g_malloc_n(2 * count, format->size);
     for (size_t second = 0; second < 2; second++) {
         const void *outputs = launch_mixture(trial, count, second ? SIZE_MAX : 0, error);
@@ -106,8 +110,10 @@ static bool check_independence(Trial *trial, size_t count, GError **error) {
 /* With the marker in its output, a kernel that adds to that gives NaN. */
 static bool check_accumulation(const Trial *trial, size_t count, GError **error) {
     const Queue *queue = &trial->launcher.inner;
-    const Format *format = queue->kernel->op->format;
-    for (size_t i = 0; trial->habits->accumulates && i < count; i++) {
+    const Format *format = kernel_output_format(queue->kernel);
+    if (!trial->habits->accumulates)
+        return true;
+    for (size_t i = 0; i < count; i++) {
         uint64_t bits = format_bits_at(format, queue->outputs, i);
         uint64_t ordinal = format_bits_to_ordinal(format, bits);
         if (format_is_float(format) ? !isnan(format_value(format, ordinal)) : bits != trial->after)
@@ -123,27 +129,28 @@ static bool check_counts(Trial *trial, GError **error) {
     enum { BLOCKS = 3 };
     const Kernel *kernel = trial->launcher.inner.kernel;
     size_t multiple = kernel->signature.multiple;
-    size_t whole = round_up_to_both(1, trial->habits->per_block, multiple);
-    size_t units = whole / multiple;
-    const size_t rests[] = {16, 19, 1, 2, 31, units / 2 + 3, units - MIN(units, 16), units - 1};
+    size_t full = round_up_to_both(1, trial->habits->per_block, multiple);
+    size_t multiples = full / multiple;
+    const size_t rests[] = {
+        16, 19, 1, 2, 31, multiples / 2 + 3, multiples - MIN(multiples, 16), multiples - 1};
     size_t counts[BLOCKS * G_N_ELEMENTS(rests)];
     size_t count = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
-        counts[count] = (i + 1) % BLOCKS * whole + rests[i / BLOCKS] * multiple;
+        counts[count] = (i + 1) % BLOCKS * full + rests[i / BLOCKS] * multiple;
         count += counts[count] > 0 && counts[count] <= trial->elements;
     }
     for (size_t i = 0; i < count; i++) {
-        g_autoptr(GError) problem = NULL;
-        if (!check_coverage(trial, counts[i], &problem))
+        g_autoptr(GError) failure = NULL;
+        if (!check_coverage(trial, counts[i], &failure))
             return fail(error,
                         "%s. If the kernel rightly needs its count to be a multiple of some N, say "
                         "so with --multiple N, or the key `multiple`",
-                        problem->message);
+                        failure->message);
         if (!check_accumulation(trial, counts[i], error))
             return false;
     }
-    /* Where whole blocks mix elements up too, the judge shows that as wrong results. */
-    if (whole > trial->elements || !check_independence(trial, whole, NULL))
+    /* Where full blocks mix elements up too, the judge shows that as wrong results. */
+    if (full > trial->elements || !check_independence(trial, full, NULL))
         return true;
     for (size_t i = 0; i < count; i++)
         if (!check_independence(trial, counts[i], error))
@@ -154,7 +161,7 @@ static bool check_counts(Trial *trial, GError **error) {
 static bool run(Trial *trial, GError **error) {
     const Kernel *kernel = trial->launcher.inner.kernel;
     const Signature *signature = &kernel->signature;
-    const Format *format = kernel->op->format;
+    const Format *format = kernel_output_format(kernel);
     size_t written = 0;
     if (!find_writes(trial, &written, error))
         return false;
@@ -173,7 +180,7 @@ static bool run(Trial *trial, GError **error) {
             return false;
         trial->habits->accumulates = count_equal(trial, 0, trial->elements, trial->after) == 0;
     }
-    return !signature->takes_count || kernel->op->method == METHOD_FIRST ||
+    return !signature->takes_count || kernel->problem->method == METHOD_FIRST ||
            check_counts(trial, error);
 }
 

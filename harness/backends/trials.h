@@ -2,10 +2,10 @@
  */
 #pragma once
 
-#include "harness/backends/backend.h"
+#include "harness/backends/kernel.h"
 
 typedef struct {
-    size_t per_block; /* the elements that a block covers; 0 if not even whole blocks ran */
+    size_t per_block; /* the elements that a block covers; 0 if not even full blocks ran */
     bool accumulates; /* it adds to its output */
 } Habits;
 

@@ -10,27 +10,27 @@ enum { MAX_TEXT = 16 << 20 };
 
 void capture_clear(Capture *capture) {
     g_free(capture->source);
-    for (UnitFunction function = 0; function < UNIT_FUNCTIONS; function++)
+    for (SfuFunction function = 0; function < SFU_FUNCTIONS; function++)
         g_free(capture->tables[function]);
-    json_decref(capture->digests);
+    probe_digests_clear(&capture->digests);
     g_clear_pointer(&capture->stored, g_byte_array_unref);
 }
 
-size_t capture_size(UnitFunction function) {
-    const UnitShape *shape = &unit_shapes[function];
-    return (size_t)shape->segments << (shape->offset_bits + (function == UNIT_LG2));
+size_t capture_size(SfuFunction function) {
+    const SfuShape *shape = &sfu_shapes[function];
+    return (size_t)shape->segments << (shape->offset_bits + (function == SFU_LG2));
 }
 
-uint32_t capture_input(UnitFunction function, uint32_t index) {
+uint32_t capture_input(SfuFunction function, uint32_t index) {
     switch (function) {
-    case UNIT_EX2:
+    case SFU_EX2:
         return float_bits((float)index * 0x1p-23f);
-    case UNIT_LG2:
+    case SFU_LG2:
         return float_bits(0.5f) + index;
-    case UNIT_SIN:
+    case SFU_SIN:
         /* The middle of a step of the angle in turns. */
         return float_bits((float)((index + 0.5) * 0x1p-25 / (double)bits_float(0x3e22f983)));
-    case UNIT_TANH: {
+    case SFU_TANH: {
         int binade = tanh_binade((int)(index >> 17));
         return (uint32_t)(127 + TANH_LOWEST + binade) << 23 |
                (index - ((uint32_t)tanh_first[binade] << 17)) << (23 - tanh_bits[binade]);
@@ -53,8 +53,9 @@ static bool append_stream(GByteArray *file, const void *data, size_t size, GErro
 static bool store_tables(Capture *capture, GError **error) {
     g_autofree char *line = g_strconcat(heading, capture->source, "\n", NULL);
     capture->stored = g_byte_array_new();
-    bool going = append_stream(capture->stored, line, strlen(line), error);
-    for (UnitFunction function = 0; going && function < UNIT_FUNCTIONS; function++) {
+    if (!append_stream(capture->stored, line, strlen(line), error))
+        return false;
+    for (SfuFunction function = 0; function < SFU_FUNCTIONS; function++) {
         const uint32_t *table = capture->tables[function];
         size_t size = capture_size(function);
         g_autofree uint8_t *planes = g_malloc_n(size, 4);
@@ -62,9 +63,10 @@ static bool store_tables(Capture *capture, GError **error) {
             for (size_t i = 0; i < size; i++)
                 planes[plane * size + i] =
                     (uint8_t)((table[i] - (i > 0 ? table[i - 1] : 0)) >> 8 * plane);
-        going = append_stream(capture->stored, planes, 4 * size, error);
+        if (!append_stream(capture->stored, planes, 4 * size, error))
+            return false;
     }
-    return going;
+    return true;
 }
 
 bool capture_write(Capture *capture, const char *path, GError **error) {
@@ -72,7 +74,8 @@ bool capture_write(Capture *capture, const char *path, GError **error) {
         return false;
     g_autoptr(GByteArray) file =
         g_byte_array_append(g_byte_array_new(), capture->stored->data, capture->stored->len);
-    g_autofree char *digests = json_dumps(capture->digests, JSON_COMPACT);
+    g_autofree char *digests =
+        capture->digests.count > 0 ? probe_digests_format(&capture->digests) : NULL;
     return (!digests || append_stream(file, digests, strlen(digests), error)) &&
            g_file_set_contents(path, (const char *)file->data, file->len, error);
 }
@@ -80,10 +83,10 @@ bool capture_write(Capture *capture, const char *path, GError **error) {
 typedef struct {
     const uint8_t *data;
     size_t size, position;
-} Reader;
+} StreamReader;
 
 /* Gives the next stream, of `most` bytes or fewer, with a null byte after it; or NULL. */
-static char *next_stream(Reader *reader, size_t most, size_t *size) {
+static char *next_stream(StreamReader *reader, size_t most, size_t *size) {
     g_autofree char *data = g_malloc0(most + 1);
     uint64_t memory_limit = 256 << 20;
     *size = 0;
@@ -93,18 +96,18 @@ static char *next_stream(Reader *reader, size_t most, size_t *size) {
                : NULL;
 }
 
-static bool read_streams(Capture *capture, Reader *reader, GError **error) {
+static bool read_streams(Capture *capture, StreamReader *reader, GError **error) {
     size_t size = 0;
     g_autofree char *line = next_stream(reader, 256, &size);
     if (!line || !g_str_has_prefix(line, heading) || !g_utf8_validate(line, -1, NULL))
         return fail(error, "it does not start as a capture of format 1 does");
     capture->source = g_strndup(line + strlen(heading), strcspn(line, "\r\n") - strlen(heading));
-    for (UnitFunction function = 0; function < UNIT_FUNCTIONS; function++) {
+    for (SfuFunction function = 0; function < SFU_FUNCTIONS; function++) {
         size_t count = capture_size(function);
         g_autofree uint8_t *planes = (uint8_t *)next_stream(reader, 4 * count, &size);
         if (!planes || size != 4 * count)
             return fail(error, "its table of %s is damaged or cut short",
-                        unit_shapes[function].name);
+                        sfu_shapes[function].name);
         uint32_t *table = capture->tables[function] = g_new(uint32_t, count);
         for (uint32_t i = 0, sum = 0; i < count; i++) {
             for (uint32_t plane = 0; plane < 4; plane++)
@@ -117,16 +120,16 @@ static bool read_streams(Capture *capture, Reader *reader, GError **error) {
     if (reader->position == reader->size)
         return true;
     g_autofree char *digests = next_stream(reader, MAX_TEXT, &size);
-    capture->digests = digests ? json_loads(digests, 0, NULL) : NULL;
-    return capture->digests || fail(error, "its digests are damaged or cut short");
+    return (digests && probe_digests_parse(&capture->digests, digests)) ||
+           fail(error, "its digests are damaged or cut short");
 }
 
 bool capture_read(Capture *capture, const char *path, GError **error) {
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
     if (!file)
         return false;
-    Reader reader = {(const uint8_t *)g_mapped_file_get_contents(file),
-                     g_mapped_file_get_length(file), 0};
+    StreamReader reader = {(const uint8_t *)g_mapped_file_get_contents(file),
+                           g_mapped_file_get_length(file), 0};
     if (read_streams(capture, &reader, error))
         return true;
     g_prefix_error(error, "%s is not a capture that can be read: ", path);

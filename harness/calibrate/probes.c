@@ -1,6 +1,8 @@
 #include "harness/calibrate/probes.h"
 
 #include "base/bits.h"
+#include "harness/backends/backend.h"
+#include "harness/catalog/op.h"
 
 enum { BLOCK_INPUTS = 1 << 22, BATCH = 1 << 18 };
 
@@ -28,7 +30,7 @@ enum { BLOCK_INPUTS = 1 << 22, BATCH = 1 << 18 };
               " %0, %1;\" : \"=h\"(r) : \"h\"(a)); return r;"                                      \
     }
 
-/* The first are the bare unit's, in the order of UnitFunction. */
+/* The first are the bare SFU's, in the order of SfuFunction. */
 static const struct {
     const char *name, *body;
 } probes[] = {
@@ -44,58 +46,69 @@ static const struct {
 };
 
 typedef struct {
-    Op *op;
+    Problem *problem;
+    Candidate candidate;
     Kernel kernel;
-} Probe;
+} LoadedProbe;
 
-static bool probe_open(Probe *probe, size_t index, const Target *target, GError **error) {
-    g_autoptr(json_t) stanza = json_pack(
-        "{ss ss ss so}", "name", probes[index].name, "origin", "calibrate", "math", "x", "cuda",
-        json_sprintf(
-            "[](unsigned v, unsigned h) -> unsigned { %s }(x, (x ^ x >> 15) * 0x9e3779b1u)",
-            probes[index].body));
-    *probe = (Probe){.op = op_new(stanza, format_find("u32", NULL), NULL, error)};
-    return probe->op && kernel_load(&probe->kernel, probe->op, variants, target, error);
+/* Whether or not this succeeds, probe_close must follow. */
+static bool probe_open(LoadedProbe *probe, size_t index, const Target *target, GError **error) {
+    g_autoptr(Stanza) stanza = stanza_new(probes[index].name, "calibrate");
+    g_autofree char *cuda = g_strdup_printf(
+        "[](unsigned v, unsigned h) -> unsigned { %s }(x, (x ^ x >> 15) * 0x9e3779b1u)",
+        probes[index].body);
+    stanza_set(stanza, KEY_MATH, "x");
+    stanza_set(stanza, KEY_CUDA, cuda);
+    *probe = (LoadedProbe){
+        .problem = problem_from_stanza(stanza, format_find("u32", NULL), NULL, METHOD, error)};
+    return probe->problem &&
+           candidate_from_stanza(&probe->candidate, stanza, probe->problem,
+                                 variant_find("precise", NULL), error) &&
+           kernel_load(&probe->kernel, probe->problem, &probe->candidate, target, error);
 }
 
-static bool probe_close(Probe *probe, GError **error) {
+static bool probe_close(LoadedProbe *probe, GError **error) {
     bool clean = kernel_unload(&probe->kernel, error);
-    g_clear_pointer(&probe->op, op_free);
+    candidate_clear(&probe->candidate);
+    g_clear_pointer(&probe->problem, problem_free);
     return clean;
 }
 
 static const uint32_t *evaluate(Queue *queue, const uint32_t *inputs, size_t count,
                                 GError **error) {
-    return queue_submit(queue, (Operands){inputs, inputs}, count, error)
+    return queue_submit(queue, (Operands){{inputs, inputs}}, count, error)
                ? queue_collect(queue, error)
                : NULL;
 }
 
-static bool capture_table(uint32_t *table, UnitFunction function, const Kernel *kernel,
-                          GError **error) {
-    Queue queue;
-    bool going = queue_open(&queue, kernel, BATCH, error);
+static bool fill_table(uint32_t *table, SfuFunction function, Queue *queue, GError **error) {
     size_t size = capture_size(function);
     for (uint32_t i = 0; i < size; i++)
         table[i] = capture_input(function, i);
-    for (size_t first = 0; going && first < size; first += BATCH) {
+    for (size_t first = 0; first < size; first += BATCH) {
         size_t count = MIN(size - first, BATCH);
-        const uint32_t *results = evaluate(&queue, table + first, count, error);
-        going = results && memcpy(table + first, results, count * sizeof *table);
+        const uint32_t *results = evaluate(queue, table + first, count, error);
+        if (!results)
+            return false;
+        memcpy(table + first, results, count * sizeof *table);
     }
-    return queue_close(&queue, error) && going;
+    return true;
 }
 
 bool probes_capture(Capture *capture, const Target *target, GError **error) {
-    bool going = true;
-    for (UnitFunction function = 0; going && function < UNIT_FUNCTIONS; function++) {
-        Probe probe;
+    for (SfuFunction function = 0; function < SFU_FUNCTIONS; function++) {
+        LoadedProbe probe;
+        Queue queue = {0};
         capture->tables[function] = g_new(uint32_t, capture_size(function));
-        going = probe_open(&probe, function, target, error) &&
-                capture_table(capture->tables[function], function, &probe.kernel, error);
-        going &= probe_close(&probe, error);
+        bool captured = probe_open(&probe, function, target, error) &&
+                        queue_open(&queue, &probe.kernel, BATCH, error) &&
+                        fill_table(capture->tables[function], function, &queue, error);
+        captured &= queue_close(&queue, error);
+        captured &= probe_close(&probe, error);
+        if (!captured)
+            return false;
     }
-    return going;
+    return true;
 }
 
 /* The step is odd, so all blocks are visited once, and near the golden section, so any few are
@@ -153,79 +166,96 @@ static bool exists_on(size_t index, const Target *target) {
            g_ascii_strtoll(target->arch + strlen("sm_"), NULL, 10) >= 90;
 }
 
-static json_t *digest_probe(size_t index, const Target *target, size_t blocks, GError **error) {
-    uint64_t digests[PROBE_BLOCKS] = {0};
-    Probe probe;
-    bool going = probe_open(&probe, index, target, error) &&
-                 digest_blocks(&probe.kernel, digests, blocks, error);
-    json_t *hashes = probe_close(&probe, error) && going ? json_array() : NULL;
-    for (size_t turn = 0; hashes && turn < blocks; turn++)
-        json_array_append_new(hashes, json_sprintf("%016" G_GINT64_MODIFIER "x", digests[turn]));
-    return hashes;
+/* `hashes` start as zeros. */
+static bool digest_probe(size_t index, const Target *target, uint64_t *hashes, size_t blocks,
+                         GError **error) {
+    LoadedProbe probe;
+    bool digested = probe_open(&probe, index, target, error) &&
+                    digest_blocks(&probe.kernel, hashes, blocks, error);
+    return probe_close(&probe, error) && digested;
 }
 
-json_t *probes_digest(const Target *target, size_t blocks, GError **error) {
-    g_autoptr(json_t) digests = json_object();
+bool probes_digest(ProbeDigests *digests, const Target *target, size_t blocks, GError **error) {
     for (size_t i = 0; i < G_N_ELEMENTS(probes); i++) {
-        if (json_object_set_new(digests, probes[i].name,
-                                exists_on(i, target) ? digest_probe(i, target, blocks, error)
-                                                     : json_null()) != 0)
-            return NULL;
+        ProbeDigest *digest = LIST_NEW(*digests);
+        digest->instruction = g_strdup(probes[i].name);
+        digest->missing = !exists_on(i, target);
+        if (!digest->missing) {
+            for (size_t turn = 0; turn < blocks; turn++)
+                LIST_ADD(digest->blocks, 0);
+            if (!digest_probe(i, target, digest->blocks.at, blocks, error))
+                return false;
+        }
         target->progress((double)i / G_N_ELEMENTS(probes));
     }
-    return g_steal_pointer(&digests);
+    return true;
+}
+
+static bool add_first_difference(Queue *emulator, Queue *gpu, size_t turn, GString *report,
+                                 GError **error) {
+    g_autofree uint32_t *inputs = g_new(uint32_t, BATCH);
+    for (uint32_t done = 0; done < BLOCK_INPUTS; done += BATCH) {
+        const uint32_t *model = evaluate_from(emulator, inputs, block_start(turn) + done, error);
+        const uint32_t *real = model ? evaluate(gpu, inputs, BATCH, error) : NULL;
+        if (!real)
+            return false;
+        for (size_t i = 0; i < BATCH; i++) {
+            if (model[i] != real[i]) {
+                g_string_append_printf(report, "; %#010x gives %#010x, and %#010x on the GPU",
+                                       inputs[i], model[i], real[i]);
+                return true;
+            }
+        }
+    }
+    return true;
 }
 
 static bool show_difference(size_t index, size_t turn, const Target *const targets[2],
                             GString *report, GError **error) {
-    Probe both[2] = {0};
+    LoadedProbe both[2] = {0};
     Queue queues[2] = {0};
-    g_autofree uint32_t *inputs = g_new(uint32_t, BATCH);
-    bool going = true;
+    bool shown = true;
     for (int i = 0; i < 2; i++)
-        going = going && probe_open(&both[i], index, targets[i], error) &&
+        shown = shown && probe_open(&both[i], index, targets[i], error) &&
                 queue_open(&queues[i], &both[i].kernel, BATCH, error);
-    size_t length = report->len;
-    for (uint32_t done = 0; going && report->len == length && done < BLOCK_INPUTS; done += BATCH) {
-        const uint32_t *model = evaluate_from(&queues[0], inputs, block_start(turn) + done, error);
-        const uint32_t *real = model ? evaluate(&queues[1], inputs, BATCH, error) : NULL;
-        going = real != NULL;
-        for (size_t i = 0; going && report->len == length && i < BATCH; i++)
-            if (model[i] != real[i])
-                g_string_append_printf(report, "; %#010x gives %#010x, and %#010x on the GPU",
-                                       inputs[i], model[i], real[i]);
-    }
+    shown = shown && add_first_difference(&queues[0], &queues[1], turn, report, error);
     for (int i = 0; i < 2; i++) {
-        going &= queue_close(&queues[i], error);
-        going &= probe_close(&both[i], error);
+        shown &= queue_close(&queues[i], error);
+        shown &= probe_close(&both[i], error);
     }
-    return going;
+    return shown;
 }
 
-bool probes_verify(Profile *profile, const json_t *digests, const Target *emulator,
-                   const Target *gpu, GString *report, GError **error) {
+/* An instruction that the digests do not list is verified on no inputs. */
+bool probes_verify(Profile *profile, const ProbeDigests *digests, const Target *gpu,
+                   void (*progress)(double share), GString *report, GError **error) {
     enum { SHOWN = 3 };
-    profile->verified = (uint64_t)PROBE_BLOCKS * BLOCK_INPUTS;
+    const Target emulator = {.arch = "sm_90", .progress = progress, .profile = profile};
+    uint64_t fewest_blocks = PROBE_BLOCKS;
     for (size_t i = 0; i < G_N_ELEMENTS(probes); i++) {
-        const json_t *expected = json_object_get(digests, probes[i].name);
-        size_t blocks = MIN(json_array_size(expected), PROBE_BLOCKS);
-        if (json_is_null(expected))
+        const ProbeDigest *expected = probe_digests_find(digests, probes[i].name);
+        if (expected && expected->missing)
             continue;
-        g_autoptr(json_t) found = digest_probe(i, emulator, blocks, error);
+        size_t blocks = expected ? expected->blocks.count : 0;
+        blocks = MIN(blocks, PROBE_BLOCKS);
+        uint64_t found[PROBE_BLOCKS] = {0};
+        if (!digest_probe(i, &emulator, found, blocks, error))
+            return false;
         g_autoptr(GString) examples = g_string_new(NULL);
         size_t differing = 0;
-        for (size_t turn = 0; found && turn < blocks; turn++)
-            if (!json_equal(json_array_get(found, turn), json_array_get(expected, turn)) &&
-                differing++ < SHOWN && gpu &&
-                !show_difference(i, turn, (const Target *[]){emulator, gpu}, examples, error))
+        for (size_t turn = 0; turn < blocks; turn++) {
+            if (found[turn] == expected->blocks.at[turn])
+                continue;
+            if (differing++ < SHOWN && gpu &&
+                !show_difference(i, turn, (const Target *[]){&emulator, gpu}, examples, error))
                 return false;
-        if (!found)
-            return false;
+        }
         g_string_append_printf(report, "%-22s %zu of %zu blocks differ%s\n", probes[i].name,
                                differing, blocks, examples->str);
-        profile->verified = MIN(profile->verified, (uint64_t)blocks * BLOCK_INPUTS);
+        fewest_blocks = MIN(fewest_blocks, blocks);
         profile->mismatches += differing;
-        emulator->progress((double)i / G_N_ELEMENTS(probes));
+        progress((double)i / G_N_ELEMENTS(probes));
     }
+    profile->verified = fewest_blocks * BLOCK_INPUTS;
     return true;
 }

@@ -2,7 +2,7 @@
  * bits, with all NaNs of f32 and f64 as one. */
 #pragma once
 
-#include "harness/backends/backend.h"
+#include "harness/backends/kernel.h"
 #include "harness/calibrate/capture.h"
 
 /* The 2^32 inputs of a probe are this many blocks. */
@@ -10,10 +10,10 @@ enum { PROBE_BLOCKS = 1024 };
 
 bool probes_capture(Capture *capture, const Target *target, GError **error);
 
-/* For each instruction, the hashes of its results on `blocks` blocks that are spread over all. */
-json_t *probes_digest(const Target *target, size_t blocks, GError **error);
+/* For each instruction, hashes its results on `blocks` blocks that are spread over all. */
+bool probes_digest(ProbeDigests *digests, const Target *target, size_t blocks, GError **error);
 
-/* Holds the installed profile to a GPU's digests, and notes the outcome in `profile`. `report` gets
- * a line for each instruction; with `gpu`, which may be null, also an input where it differs. */
-bool probes_verify(Profile *profile, const json_t *digests, const Target *emulator,
-                   const Target *gpu, GString *report, GError **error);
+/* Checks a profile against a GPU's digests, and notes the outcome in it. `report` gets a line for
+ * each instruction; with `gpu`, which may be null, also an input where it differs. */
+bool probes_verify(Profile *profile, const ProbeDigests *digests, const Target *gpu,
+                   void (*progress)(double share), GString *report, GError **error);

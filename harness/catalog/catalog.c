@@ -1,166 +1,39 @@
 #include "harness/catalog/catalog.h"
 
 #include "base/embedded.h"
-#include "harness/catalog/settings.h"
+#include "base/strings.h"
+#include "harness/catalog/ops_file.h"
 
-static const char built_in[] = "kernels/ops/";
-
-GStrv catalog_groups(const json_t *stanza) {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_auto(GStrv) others = stanza_words(stanza, "groups");
-    g_strv_builder_add(builder, json_text(stanza, "group"));
-    g_strv_builder_addv(builder, (const char **)others);
-    return g_strv_builder_end(builder);
-}
-
-static bool claim(json_t *owners, const char *name, json_t *stanza, GError **error) {
-    const json_t *owner = json_object_get(owners, name);
-    if (owner)
-        return fail(error, "%s: the name '%s' is already used at %s", json_text(stanza, "origin"),
-                    name, json_text(owner, "origin"));
-    json_object_set(owners, name, stanza);
-    return true;
-}
-
-/* Maps each name and alias to its stanza, among the built-in ones or among the user's. */
-static json_t *index_some(const json_t *catalog, bool built_in_ones, GError **error) {
-    g_autoptr(json_t) owners = json_object();
-    for (size_t i = 0; i < json_array_size(catalog); i++) {
-        json_t *stanza = json_array_get(catalog, i);
-        if (json_flag(stanza, "built_in") != built_in_ones)
-            continue;
-        if (!claim(owners, json_text(stanza, "name"), stanza, error))
-            return NULL;
-        g_auto(GStrv) aliases = stanza_words(stanza, "aliases");
-        for (char **alias = aliases; *alias; alias++)
-            if (!claim(owners, *alias, stanza, error))
-                return NULL;
-    }
-    return g_steal_pointer(&owners);
-}
-
-/* The same among all. A name that the user has taken is the user's. */
-static json_t *index_names(const json_t *catalog, GError **error) {
-    json_t *users = index_some(catalog, false, error);
-    json_t *owners = users ? index_some(catalog, true, error) : NULL;
-    json_object_update_new(owners, users);
-    return owners;
-}
-
-/* A built-in stanza means the built-in op by a name, and so does a user's that has taken the name.
- */
-static json_t *referred_to(const json_t *stanza, const char *name, const json_t *owners,
-                           const json_t *built_ins) {
-    json_t *owner = json_object_get(owners, name);
-    return owner == stanza || json_flag(stanza, "built_in") ? json_object_get(built_ins, name)
-                                                            : owner;
-}
-
-/* Gives a chain its "steps": for each of `op` or `op(NAME=VALUE ...)`, the stanza and the values.
- */
-static bool link_chain(json_t *stanza, const json_t *owners, const json_t *built_ins,
-                       GError **error) {
-    g_auto(GStrv) texts = g_strsplit(json_text(stanza, "chain"), ",", 0);
-    json_t *steps = json_array();
-    json_object_set_new(stanza, "steps", steps);
-    if (g_strv_length(texts) > CHAIN_MAX_STEPS)
-        return fail(error, "a chain can have at most %d steps", CHAIN_MAX_STEPS);
-    for (char **text = texts; *text; text++) {
-        g_auto(GStrv) words = g_regex_split_simple("[\\s()=]+", g_strstrip(*text), 0, 0);
-        json_t *step = words[0] ? referred_to(stanza, words[0], owners, built_ins) : NULL;
-        if (!step || json_text(step, "chain"))
-            return fail(error, "the step '%s' is not an op, or is a chain itself", *text);
-        json_t *values = json_object();
-        json_array_append_new(
-            steps, json_pack("{so so}", "stanza", json_deep_copy(step), "params", values));
-        for (char **word = words + 1; *word && **word; word += 2) {
-            if (!word[1] || !*word[1])
-                return fail(error, "the step '%s' should read op(NAME=VALUE ...)", *text);
-            json_object_set_new(values, word[0], json_string(word[1]));
-        }
-    }
-    return true;
-}
-
-/* Adds the lender's parameters that the stanza does not declare itself. */
-static void borrow_parameters(json_t *stanza, const char *key, const char *lent) {
-    const char *own = json_text(stanza, key);
-    g_autoptr(GString) all = g_string_new(own);
-    g_auto(GStrv) declarations = g_strsplit(lent, ",", 0);
-    for (char **declaration = declarations; *declaration; declaration++) {
-        g_auto(GStrv) parts = g_regex_split_simple("(\\w+)\\s*=", *declaration, 0, 0);
-        if (g_strv_length(parts) < 2 || !stanza_mentions(own, parts[1]))
-            g_string_append_printf(all, "%s%s", all->len > 0 ? "," : "", *declaration);
-    }
-    json_object_set_new(stanza, key, json_string(all->str));
-}
-
-/* If `math` is the name of another op, the stanza takes over what defines that op's values. */
-static void borrow_math(json_t *stanza, const json_t *owners, const json_t *built_ins) {
-    const char *name = json_text(stanza, "math");
-    json_t *lender = name ? referred_to(stanza, name, owners, built_ins) : NULL;
-    if (!lender || g_str_equal(name, "x") || g_str_equal(name, "y") ||
-        stanza_mentions(json_text(stanza, "param"), name))
-        return;
-    /* With the key gone first, stanzas that name each other end up without one. */
-    json_object_del(stanza, "math");
-    borrow_math(lender, owners, built_ins);
-    const char *key;
-    json_t *value;
-    json_object_foreach(lender, key, value) {
-        if (g_str_has_prefix(key, "param")) {
-            borrow_parameters(stanza, key, json_string_value(value));
-        } else if (g_regex_match_simple("^(math|typical|hard|opencl)\\b", key, 0, 0) &&
-                   !json_object_get(stanza, key)) {
-            json_object_set(stanza, key, value);
-            if (g_str_has_prefix(key, "typical"))
-                json_object_set_new(stanza, "borrows_typical", json_true());
-        }
-    }
-}
-
-/* Resolves the names of ops in each stanza, and marks the user's that have a built-in op's name. */
-static bool link_stanzas(const json_t *catalog, json_t *own, GError **error) {
-    g_autoptr(json_t) owners = index_names(catalog, error);
-    g_autoptr(json_t) built_ins = index_some(catalog, true, NULL);
-    if (!owners)
-        return false;
-    if (own)
-        borrow_math(own, owners, built_ins);
-    for (size_t i = 0; i < json_array_size(catalog); i++)
-        borrow_math(json_array_get(catalog, i), owners, built_ins);
-    for (size_t i = 0; i < json_array_size(catalog); i++) {
-        json_t *stanza = json_array_get(catalog, i);
-        const json_t *namesake = json_object_get(built_ins, json_text(stanza, "name"));
-        if (namesake && namesake != stanza)
-            json_object_set(stanza, "replaces", json_object_get(namesake, "name"));
-        if (json_text(stanza, "chain") && !link_chain(stanza, owners, built_ins, error)) {
-            g_prefix_error(error, "%s: ", json_text(stanza, "origin"));
+static bool read_built_in(Stanzas *stanzas, GError **error) {
+    for (const EmbeddedFile *file = embedded_files; file->path; file++)
+        if (g_str_has_prefix(file->path, "kernels/ops/") &&
+            !ops_file_parse(stanzas, file->path, file->text, error))
             return false;
-        }
-    }
+    FOR_EACH (stanza, *stanzas)
+        (*stanza)->built_in = true;
     return true;
 }
 
-json_t *catalog_load(char *const *paths, json_t *own, GError **error) {
-    g_autoptr(json_t) catalog = json_array();
-    for (const EmbeddedFile *file = embedded_files; file->path; file++) {
-        if (!g_str_has_prefix(file->path, built_in))
-            continue;
-        g_autoptr(json_t) stanzas = stanzas_parse(file->path, file->text, error);
-        if (!stanzas)
+Catalog *catalog_load(char *const *paths, Stanza *own, GError **error) {
+    g_autoptr(Catalog) catalog = g_new0(Catalog, 1);
+    if (!read_built_in(&catalog->stanzas, error))
+        return NULL;
+    size_t count = strings_count(paths);
+    for (size_t i = 0; i < count; i++)
+        if (!ops_file_read(&catalog->stanzas, paths[i], error))
             return NULL;
-        for (size_t i = 0; i < json_array_size(stanzas); i++)
-            json_object_set_new(json_array_get(stanzas, i), "built_in", json_true());
-        json_array_extend(catalog, stanzas);
-    }
-    for (char *const *path = paths; path && *path; path++) {
-        g_autoptr(json_t) stanzas = stanzas_read(*path, error);
-        if (!stanzas)
-            return NULL;
-        json_array_extend(catalog, stanzas);
-    }
-    return link_stanzas(catalog, own, error) ? g_steal_pointer(&catalog) : NULL;
+    if (!name_index_init(&catalog->names, &catalog->stanzas, error) ||
+        !links_resolve(&catalog->stanzas, own, &catalog->names, error))
+        return NULL;
+    return g_steal_pointer(&catalog);
+}
+
+void catalog_free(Catalog *catalog) {
+    if (!catalog)
+        return;
+    name_index_clear(&catalog->names);
+    stanzas_clear(&catalog->stanzas);
+    g_free(catalog);
 }
 
 /* Edits between two words, with a swap of neighbours as one. Long words are cut short. */
@@ -184,83 +57,123 @@ static size_t distance(const char *a, const char *b) {
     return edits[rows][columns];
 }
 
-static const char *nearest_name(json_t *owners, const char *wanted) {
-    const char *nearest = "all";
-    const char *name;
-    json_t *stanza;
-    json_object_foreach(owners, name, stanza) {
-        const char *candidates[] = {name, json_text(stanza, "group")};
-        for (size_t i = 0; i < G_N_ELEMENTS(candidates); i++)
-            if (distance(wanted, candidates[i]) < distance(wanted, nearest))
-                nearest = candidates[i];
+/* Tries one of the catalog's names, and then the group of its op. The first of equals stays. */
+static void try_name(const Catalog *catalog, const char *name, const char *wanted, char **nearest) {
+    const char *words[] = {name, name_index_find(&catalog->names, name)->group};
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
+        if (distance(wanted, words[i]) < distance(wanted, *nearest)) {
+            g_free(*nearest);
+            *nearest = g_strdup(words[i]);
+        }
+    }
+}
+
+static char *nearest_name(const Catalog *catalog, const char *wanted) {
+    char *nearest = g_strdup("all");
+    FOR_EACH (stanza, catalog->stanzas) {
+        try_name(catalog, (*stanza)->name, wanted, &nearest);
+        g_auto(GStrv) aliases = stanza_words(*stanza, KEY_ALIASES);
+        for (char **alias = aliases; *alias; alias++)
+            try_name(catalog, *alias, wanted, &nearest);
     }
     return nearest;
 }
 
-/* `chosen` is an object keyed by name, which keeps the first of repeated stanzas in its place. */
-static bool choose(json_t *chosen, const json_t *catalog, json_t *owners, const char *name,
-                   GError **error) {
-    const json_t *named = json_object_get(owners, name);
-    bool found = false;
-    for (size_t i = 0; i < json_array_size(catalog); i++) {
-        json_t *stanza = json_array_get(catalog, i);
-        g_auto(GStrv) groups = catalog_groups(stanza);
-        if (named
-                ? stanza == named
-                : g_str_equal(name, "all") || g_strv_contains((const char *const *)groups, name)) {
-            const char *own_name = json_text(stanza, "name");
-            json_t *owner = json_object_get(owners, own_name);
-            bool replaced = g_str_equal(json_text(owner, "name"), own_name);
-            json_object_set(chosen, own_name, replaced ? owner : stanza);
-            found = true;
-        }
+static bool is_in_group(const Stanza *stanza, const char *group) {
+    g_auto(GStrv) groups = stanza_groups(stanza);
+    return g_str_equal(group, "all") || strings_contain(groups, group);
+}
+
+bool catalog_knows(const Catalog *catalog, const char *name) {
+    if (name_index_find(&catalog->names, name))
+        return true;
+    FOR_EACH (stanza, catalog->stanzas)
+        if (is_in_group(*stanza, name))
+            return true;
+    return false;
+}
+
+/* Copies of stanzas, each name once, in the order in which they were first asked for. */
+typedef struct {
+    const Catalog *catalog;
+    Stanzas *copies;
+    GHashTable *by_name;
+} Picking;
+
+/* A user's stanza is picked in place of the built-in one whose name it has. */
+static void pick(Picking *picking, const Stanza *stanza) {
+    if (g_hash_table_contains(picking->by_name, stanza->name))
+        return;
+    const Stanza *owner = name_index_find(&picking->catalog->names, stanza->name);
+    Stanza *copy = stanza_copy(g_str_equal(owner->name, stanza->name) ? owner : stanza);
+    stanzas_take(picking->copies, copy);
+    g_hash_table_insert(picking->by_name, copy->name, copy);
+}
+
+static bool pick_named(Picking *picking, const char *name, GError **error) {
+    const Catalog *catalog = picking->catalog;
+    if (!catalog_knows(catalog, name)) {
+        g_autofree char *nearest = nearest_name(catalog, name);
+        return fail(error, "unknown op '%s'; did you mean '%s'? `ulpscope list` shows all", name,
+                    nearest);
     }
-    return found || fail(error, "unknown op '%s'; did you mean '%s'? `ulpscope list` shows all",
-                         name, nearest_name(owners, name));
+    const Stanza *named = name_index_find(&catalog->names, name);
+    if (named) {
+        pick(picking, named);
+        return true;
+    }
+    FOR_EACH (stanza, catalog->stanzas)
+        if (is_in_group(*stanza, name))
+            pick(picking, *stanza);
+    return true;
 }
 
-bool catalog_knows(const json_t *catalog, const char *name) {
-    g_autoptr(json_t) owners = index_names(catalog, NULL);
-    g_autoptr(json_t) chosen = json_object();
-    return choose(chosen, catalog, owners, name, NULL);
+static bool pick_default(Picking *picking, GError **error) {
+    FOR_EACH (stanza, picking->catalog->stanzas)
+        if (!(*stanza)->built_in)
+            pick(picking, *stanza);
+    return g_hash_table_size(picking->by_name) > 0 || pick_named(picking, "core", error);
 }
 
-/* A step's own settings come before those of its chain. */
-static bool apply_own_settings(json_t *stanza, GError **error) {
-    const json_t *steps = json_object_get(stanza, "steps");
-    for (size_t i = 0; i < json_array_size(steps); i++)
-        if (!apply_own_settings(json_object_get(json_array_get(steps, i), "stanza"), error))
+static bool pick_own(Picking *picking, const Stanza *own, GError **error) {
+    const Stanza *namesake = g_hash_table_lookup(picking->by_name, own->name);
+    if (namesake)
+        return name_is_taken(own->name, own, namesake, error);
+    stanzas_take(picking->copies, stanza_copy(own));
+    return true;
+}
+
+/* A step's own keys come before those of its chain. */
+static bool apply_build_keys(Stanza *stanza, GError **error) {
+    FOR_EACH (step, stanza->steps)
+        if (!apply_build_keys(step->stanza, error))
             return false;
-    if (settings_apply(stanza, stanza, json_text(stanza, "folder"), error))
+    BuildRequest request = {.flags = stanza_text(stanza, KEY_FLAGS),
+                            .include = stanza_text(stanza, KEY_INCLUDE),
+                            .source = stanza_text(stanza, KEY_SOURCE),
+                            .compute = stanza_text(stanza, KEY_COMPUTE),
+                            .folder = stanza->folder};
+    if (stanza_add_build(stanza, &request, error))
         return true;
     stanza_prefix_error(stanza, error);
     return false;
 }
 
-json_t *catalog_select(const json_t *catalog, char *const *names, json_t *own, GError **error) {
-    g_autoptr(json_t) owners = index_names(catalog, error);
-    g_autoptr(json_t) chosen = json_object();
-    for (char *const *name = names; *name; name++)
-        if (!choose(chosen, catalog, owners, *name, error))
-            return NULL;
-    for (size_t i = 0; !*names && !own && i < json_array_size(catalog); i++) {
-        json_t *stanza = json_array_get(catalog, i);
-        if (!json_flag(stanza, "built_in"))
-            json_object_set(chosen, json_text(stanza, "name"), stanza);
-    }
-    if (own && !claim(chosen, json_text(own, "name"), own, error))
-        return NULL;
-    if (json_object_size(chosen) == 0 && !choose(chosen, catalog, owners, "core", error))
-        return NULL;
-
-    g_autoptr(json_t) stanzas = json_array();
-    const char *name;
-    json_t *stanza;
-    json_object_foreach(chosen, name, stanza) {
-        json_t *copy = json_deep_copy(stanza);
-        json_array_append_new(stanzas, copy);
-        if (!apply_own_settings(copy, error))
-            return NULL;
-    }
-    return g_steal_pointer(&stanzas);
+bool catalog_select(const Catalog *catalog, char *const *names, const Stanza *own, Stanzas *chosen,
+                    GError **error) {
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    Picking picking = {catalog, chosen, by_name};
+    size_t first = chosen->count;
+    size_t count = strings_count(names);
+    for (size_t i = 0; i < count; i++)
+        if (!pick_named(&picking, names[i], error))
+            return false;
+    if (own && !pick_own(&picking, own, error))
+        return false;
+    if (!own && count == 0 && !pick_default(&picking, error))
+        return false;
+    for (size_t i = first; i < chosen->count; i++)
+        if (!apply_build_keys(chosen->at[i], error))
+            return false;
+    return true;
 }

@@ -34,8 +34,9 @@ static bool add_words(GStrvBuilder *flags, const char *text, const char *folder,
         return false;
     for (char **word = words; *word; word++) {
         bool joined = word[1] && g_regex_match_simple(takes_value, *word, G_REGEX_RAW, 0);
-        g_autofree char *flag = g_strconcat(*word, joined ? "=" : NULL, word[1], NULL);
-        word += joined;
+        g_autofree char *flag = joined ? g_strconcat(*word, "=", word[1], NULL) : g_strdup(*word);
+        if (joined)
+            word++;
         if (!g_regex_match_simple("^--?(optf|options-file)=", flag, G_REGEX_RAW, 0))
             g_strv_builder_add(flags, flag);
         else if (!add_files(flags, strchr(flag, '=') + 1, folder, depth, error))
@@ -57,15 +58,15 @@ bool flag_is_architecture(const char *flag) {
 /* Compilers run in another folder. `before` is the word before this one, or empty. */
 static char *with_absolute_path(const char *word, const char *before) {
     static const char takes_path[] = "^(-I|-include=?|-isystem=?|--include-path=?|--pre-include=?)";
-    g_auto(GStrv) parts = g_regex_split_simple(takes_path, word, G_REGEX_RAW, 0);
+    g_auto(GStrv) match = g_regex_split_simple(takes_path, word, G_REGEX_RAW, 0);
     g_auto(GStrv) earlier = g_regex_split_simple(takes_path, before, G_REGEX_RAW, 0);
-    bool joined = g_strv_length(parts) == 3 && *parts[2];
+    bool joined = g_strv_length(match) == 3 && *match[2];
     bool apart = g_strv_length(earlier) == 3 && !*earlier[2];
-    const char *path = joined ? parts[2] : word;
+    const char *path = joined ? match[2] : word;
     if (!(joined || apart) || !g_file_test(path, G_FILE_TEST_EXISTS))
         return g_strdup(word);
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-    return g_strconcat(joined ? parts[1] : "", absolute, NULL);
+    return g_strconcat(joined ? match[1] : "", absolute, NULL);
 }
 
 char *flags_take_from_environment(GError **error) {

@@ -5,4 +5,4 @@
 
 /* Follows #include lines through the op's own folders, whatever conditions are around them. Fails
  * if one of the files is an output. */
-bool includes_protect(const json_t *stanza, GError **error);
+bool includes_protect(const Stanza *stanza, GError **error);

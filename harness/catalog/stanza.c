@@ -1,33 +1,139 @@
 #include "harness/catalog/stanza.h"
 
-#include "base/input.h"
-
-/* Those before FIRST_TYPED_KEY are the same for all types. */
-// clang-format off
-static const char *const keys[] = {
-    "aliases", "groups", "dtypes", "chain", "include", "flags", "arch", "compute", "source", "kernel", "args", "block",
-    "multiple", "param", "math", "cuda", "intrinsic", "cpu", "typical", "hard", "bound", "intrinsic_bound", "fast_math_bound",
-    "opencl", "max_ulp", "rtol", "atol", "tolerance", "allow", "waive", NULL};
-// clang-format on
-enum { FIRST_TYPED_KEY = 13 };
-
-static bool is_type(const char *word) {
-    const Format *format = formats;
-    while (format->name && !format_is_called(format, word))
-        format++;
-    return format->name != NULL;
+Stanza *stanza_new(const char *name, const char *origin) {
+    Stanza *stanza = g_new0(Stanza, 1);
+    stanza->name = g_strdup(name);
+    stanza->origin = g_strdup(origin);
+    return stanza;
 }
 
-static bool is_key(const char *key) {
-    g_auto(GStrv) parts = g_strsplit(key, ".", 2);
-    return parts[0] &&
-           (parts[1] ? g_strv_contains(keys + FIRST_TYPED_KEY, parts[0]) && is_type(parts[1])
-                     : g_strv_contains(keys, key));
+Stanza *stanza_copy(const Stanza *stanza) {
+    Stanza *copy = stanza_new(stanza->name, stanza->origin);
+    copy->group = g_strdup(stanza->group);
+    copy->file = g_strdup(stanza->file);
+    copy->folder = g_strdup(stanza->folder);
+    copy->built_in = stanza->built_in;
+    copy->from_command_line = stanza->from_command_line;
+    copy->replaces = g_strdup(stanza->replaces);
+    copy->borrows_typical = stanza->borrows_typical;
+    copy->build = build_copy(&stanza->build);
+    FOR_EACH (entry, stanza->entries)
+        stanza_set_typed(copy, entry->key, entry->type, entry->text);
+    FOR_EACH (step, stanza->steps)
+        LIST_ADD(copy->steps, {stanza_copy(step->stanza), settings_copy(&step->params)});
+    return copy;
 }
 
-GStrv stanza_words(const json_t *stanza, const char *key) {
-    const char *list = json_text(stanza, key);
-    return g_regex_split_simple("[,\\s]+", list ? list : "", 0, 0);
+static void entry_clear(StanzaEntry *entry) {
+    g_free(entry->type);
+    g_free(entry->text);
+}
+
+void stanza_free(Stanza *stanza) {
+    if (!stanza)
+        return;
+    FOR_EACH (entry, stanza->entries)
+        entry_clear(entry);
+    FOR_EACH (step, stanza->steps) {
+        stanza_free(step->stanza);
+        settings_clear(&step->params);
+    }
+    build_clear(&stanza->build);
+    g_free(stanza->entries.at);
+    g_free(stanza->steps.at);
+    g_free(stanza->name);
+    g_free(stanza->origin);
+    g_free(stanza->group);
+    g_free(stanza->file);
+    g_free(stanza->folder);
+    g_free(stanza->replaces);
+    g_free(stanza);
+}
+
+void stanzas_take(Stanzas *stanzas, Stanza *stanza) {
+    Stanza **last = (Stanza **)list_grow(stanzas, sizeof(Stanza *));
+    *last = stanza;
+}
+
+void stanzas_clear(Stanzas *stanzas) {
+    FOR_EACH (stanza, *stanzas)
+        stanza_free(*stanza);
+    g_free((void *)stanzas->at);
+    *stanzas = (Stanzas){0};
+}
+
+/* Gives the number of entries if there is no such one. */
+static size_t index_of(const Stanza *stanza, StanzaKey key, const char *type) {
+    for (size_t i = 0; i < stanza->entries.count; i++) {
+        const StanzaEntry *entry = &stanza->entries.at[i];
+        if (entry->key == key && g_strcmp0(entry->type, type) == 0)
+            return i;
+    }
+    return stanza->entries.count;
+}
+
+void stanza_set_typed(Stanza *stanza, StanzaKey key, const char *type, const char *text) {
+    size_t count = stanza->entries.count;
+    size_t before = index_of(stanza, key, type);
+    if (text)
+        LIST_ADD(stanza->entries, {key, g_strdup(type), g_strdup(text)});
+    if (before < count) {
+        StanzaEntry *entries = stanza->entries.at;
+        entry_clear(&entries[before]);
+        entries[before] = entries[--stanza->entries.count];
+    }
+}
+
+const StanzaEntry *stanza_entry(const Stanza *stanza, StanzaKey key, const char *type) {
+    size_t index = index_of(stanza, key, type);
+    return index < stanza->entries.count ? &stanza->entries.at[index] : NULL;
+}
+
+const StanzaEntry *stanza_entry_for(const Stanza *stanza, StanzaKey key, const Format *format) {
+    const char *types[] = {format->name, format->family, format_is_float(format) ? "float" : NULL,
+                           NULL};
+    for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
+        const StanzaEntry *entry = stanza_entry(stanza, key, types[i]);
+        if (entry)
+            return entry;
+    }
+    return NULL;
+}
+
+const char *stanza_text(const Stanza *stanza, StanzaKey key) {
+    const StanzaEntry *entry = stanza_entry(stanza, key, NULL);
+    return entry ? entry->text : NULL;
+}
+
+const char *stanza_text_for(const Stanza *stanza, StanzaKey key, const Format *format) {
+    const StanzaEntry *entry = stanza_entry_for(stanza, key, format);
+    return entry ? entry->text : NULL;
+}
+
+GStrv stanza_words(const Stanza *stanza, StanzaKey key) {
+    const char *list = stanza_text(stanza, key);
+    return list ? g_regex_split_simple("[,\\s]+", list, 0, 0) : g_new0(char *, 1);
+}
+
+GStrv stanza_groups(const Stanza *stanza) {
+    g_autoptr(GStrvBuilder) groups = g_strv_builder_new();
+    g_auto(GStrv) others = stanza_words(stanza, KEY_GROUPS);
+    if (stanza->group)
+        g_strv_builder_add(groups, stanza->group);
+    g_strv_builder_addv(groups, (const char **)others);
+    return g_strv_builder_end(groups);
+}
+
+bool stanza_has_type(const Stanza *stanza, const Format *format) {
+    g_auto(GStrv) words = stanza_words(stanza, KEY_DTYPES);
+    for (char **word = words; *word; word++)
+        if (format_is_called(format, *word))
+            return true;
+    return !words[0] && format_is_float(format);
+}
+
+bool stanza_asks_for_native(const Stanza *stanza, const Format *format) {
+    return format->native_type && g_strcmp0(stanza_text(stanza, KEY_COMPUTE), "native") == 0;
 }
 
 bool stanza_mentions(const char *text, const char *name) {
@@ -36,171 +142,65 @@ bool stanza_mentions(const char *text, const char *name) {
     return text && g_regex_match_simple(pattern, text, 0, 0);
 }
 
-bool stanza_has_type(const json_t *stanza, const Format *format) {
-    g_auto(GStrv) words = stanza_words(stanza, "dtypes");
-    bool found = !words[0] && format_is_float(format);
-    for (char **word = words; *word; word++)
-        found |= format_is_called(format, *word);
-    return found;
-}
-
-static bool check_types(const json_t *stanza, GError **error) {
-    g_auto(GStrv) words = stanza_words(stanza, "dtypes");
-    for (char **word = words; *word; word++)
-        if (!is_type(*word))
-            return fail(error, "'%s' is not a type", *word);
-    return true;
-}
-
-static bool parse_header(json_t *stanzas, char *line, const char *group, const char *origin,
-                         GError **error) {
-    if (!g_str_has_suffix(line, "]"))
-        return fail(error, "a stanza's name must end with ']', alone on its line");
-    line[strlen(line) - 1] = '\0';
-    const char *name = g_strstrip(line + 1);
-    if (!*name)
-        return fail(error, "the stanza has no name");
-    json_array_append_new(stanzas,
-                          json_pack("{ss so so}", "name", name, "group", json_from_bytes(group),
-                                    "origin", json_from_bytes(origin)));
-    return true;
-}
-
-/* Keys are read in any case, and with - for _. */
-static char *key_of(const char *line) {
-    g_autofree char *written = g_strndup(line, strcspn(line, "="));
-    return g_strdelimit(g_ascii_strdown(g_strstrip(written), -1), "-", '_');
-}
-
-/* Whether a key, with or without a type, is one of the words of a list that has a space after each.
- */
-static bool key_is_among(const char *key, const char *list) {
-    size_t length = strcspn(key, ".");
-    for (; *list; list = strchr(list, ' ') + 1)
-        if (strncmp(list, key, length) == 0 && list[length] == ' ')
-            return true;
-    return false;
-}
-
-/* Takes off quotes around all of a value. In `flags` they may instead hold one flag that has spaces
- * in it, such as "-DNAME=unsigned int". */
-static char *unquoted(const char *key, const char *value) {
-    if (*value != '"' && *value != '\'')
-        return g_strdup(value);
-    g_auto(GStrv) parts = g_regex_split_simple("^(\"{3}|\"|')((?:(?!\\1).)*)\\1$", value, 0, 0);
-    if (g_strv_length(parts) < 3 ||
-        (key_is_among(key, "flags ") &&
-         g_regex_match_simple("^-[DUI]\\S(?!.*\\s-[-A-Za-z])", parts[2], 0, 0)))
-        return g_strdup(value);
-    return g_strstrip(g_strdup(parts[2]));
-}
-
-/* Whether a line carries on the value of a key that is indented by `indent`. */
-static bool continues(const char *key, size_t indent, const char *line) {
-    size_t own_indent = strspn(line, " \t");
-    if (own_indent <= indent || line[own_indent] == '[')
+bool stanza_add_build(Stanza *stanza, const BuildRequest *request, GError **error) {
+    if (!build_add(&stanza->build, request, error))
         return false;
-    g_autofree char *own_key = key_of(line);
-    return !g_regex_match_simple("^\\s*[A-Za-z_][\\w.-]*\\s*=(?!=)", line, 0, 0) ||
-           (key_is_among(key, "param ") && !is_key(own_key));
+    FOR_EACH (step, stanza->steps)
+        if (!stanza_add_build(step->stanza, request, error))
+            return false;
+    /* This comes last, since the request may point to the text that it replaces. */
+    if (request->compute)
+        stanza_set(stanza, KEY_COMPUTE, request->compute);
+    return true;
 }
 
-/* A line break parts the items of a list, as its separator does. A // comment ends with its line.
- */
-static void add_piece(GString *value, const char *key, const char *piece) {
-    const char *comment = key_is_among(key, "cuda intrinsic cpu ") ? strstr(piece, "//") : NULL;
-    g_autofree char *text = g_strndup(piece, comment ? (size_t)(comment - piece) : strlen(piece));
-    char separator = key_is_among(key, "waive ") ? ';' : ',';
-    if (!*g_strstrip(text))
-        return;
-    if (value->len > 0 && key_is_among(key, "param include chain args waive ") &&
-        !strchr(",;=\"'", value->str[value->len - 1]) && !strchr(",;\"'", *text))
-        g_string_append_c(value, separator);
-    g_string_append_printf(value, "%s%s", value->len > 0 ? " " : "", text);
+/* The length goes first, so that no two lists of texts give the same bytes. */
+static void digest_text(GChecksum *checksum, const char *text) {
+    gint64 length = text ? (gint64)strlen(text) : -1;
+    g_checksum_update(checksum, (const guchar *)&length, sizeof length);
+    if (text)
+        g_checksum_update(checksum, (const guchar *)text, length);
 }
 
-static bool is_blank(const char *line) {
-    char first = line[strspn(line, " \t\f\v")];
-    return !first || first == '#' || first == ';';
+static void digest_words(GChecksum *checksum, const BuildWords *words) {
+    FOR_EACH (word, *words)
+        digest_text(checksum, *word);
+    digest_text(checksum, NULL);
 }
 
-/* Reads the value that starts on lines[*at], and leaves `at` on its last line. It goes on after a
- * backslash, and on lines that are indented further than its key. */
-static char *read_value(const char *key, char **lines, int *at) {
-    g_autoptr(GString) value = g_string_new(NULL);
-    size_t indent = strspn(lines[*at], " \t");
-    for (char *piece = strchr(lines[*at], '=') + 1;; piece = lines[*at]) {
-        bool escaped = g_str_has_suffix(g_strchomp(piece), "\\");
-        if (escaped)
-            piece[strlen(piece) - 1] = '\0';
-        add_piece(value, key, piece);
-        int next = *at + 1;
-        while (lines[next] && is_blank(lines[next]))
-            next++;
-        if (!lines[next] || !(escaped || continues(key, indent, lines[next])))
-            return unquoted(key, value->str);
-        *at = next;
-    }
-}
-
-static bool parse_setting(json_t *stanza, char **lines, int *at, GError **error) {
-    if (!strchr(lines[*at], '='))
-        return fail(error, "expected '[name]' or 'key = value'; to go on with a value, indent the "
-                           "line further than its key");
-    g_autofree char *key = key_of(lines[*at]);
-    if (!is_key(key)) {
-        g_autofree char *known = g_strjoinv(", ", (char **)keys);
-        return fail(error, "unknown key '%s'; the keys are: %s", key, known);
-    }
-    if (!stanza)
-        return fail(error, "'%s' comes before any '[name]'", key);
-    if (json_object_get(stanza, key))
-        return fail(error, "'%s' is given twice", key);
-    g_autofree char *value = read_value(key, lines, at);
-    if (!*value)
-        return fail(error, "'%s' has no value", key);
-    json_object_set_new(stanza, key, json_string(value));
-    return check_types(stanza, error);
-}
-
-json_t *stanzas_parse(const char *path, const char *text, GError **error) {
-    g_autofree char *group = g_path_get_basename(path);
-    char *extension = strrchr(group, '.');
-    if (extension)
-        *extension = '\0';
-    g_autoptr(json_t) stanzas = json_array();
-    g_autoptr(GString) plain = g_string_new(text);
-    g_string_replace(plain, "\u00a0", " ", 0);
-    /* A line's end takes with it a comment, which starts at a # after a space. */
-    g_auto(GStrv) lines =
-        g_regex_split_simple("(?:[ \t]#[^\r\n]*)?(?:\r\n|\r|\n|\\z)", plain->str, 0, 0);
-    for (int i = 0; lines[i]; i++) {
-        if (is_blank(lines[i]))
-            continue;
-        char *start = lines[i] + strspn(lines[i], " \t\f\v");
-        g_autofree char *origin = g_strdup_printf("%s:%d", path, i + 1);
-        json_t *current = json_array_get(stanzas, json_array_size(stanzas) - 1);
-        if (!(*start == '[' ? parse_header(stanzas, g_strchomp(start), group, origin, error)
-                            : parse_setting(current, lines, &i, error))) {
-            g_prefix_error(error, "%s: ", origin);
-            return NULL;
+/* What each format sees of each key, which does not depend on the order of the lines. */
+static void digest_entries(GChecksum *checksum, const Stanza *stanza) {
+    for (StanzaKey key = KEY_NONE + 1; key < KEY_COUNT; key++) {
+        digest_text(checksum, stanza_text(stanza, key));
+        for (const Format *format = formats; format->name; format++) {
+            const StanzaEntry *entry = stanza_entry_for(stanza, key, format);
+            if (entry && entry->type) {
+                digest_text(checksum, entry->type);
+                digest_text(checksum, entry->text);
+            }
         }
+        digest_text(checksum, NULL);
     }
-    if (json_array_size(stanzas) == 0) {
-        error_set(error, "%s holds no stanza", path);
-        return NULL;
-    }
-    return g_steal_pointer(&stanzas);
 }
 
-json_t *stanzas_read(const char *path, GError **error) {
-    g_autofree char *text = input_read(path, STANZA_MAX_FILE_MIB, error);
-    json_t *stanzas = text ? stanzas_parse(path, text, error) : NULL;
-    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-    g_autofree char *folder = g_path_get_dirname(absolute);
-    for (size_t i = 0; i < json_array_size(stanzas); i++)
-        json_object_update_new(json_array_get(stanzas, i),
-                               json_pack("{so so}", "folder", json_from_bytes(folder), "file",
-                                         json_from_bytes(absolute)));
-    return stanzas;
+void stanza_digest(const Stanza *stanza, GChecksum *checksum) {
+    const BuildSettings *build = &stanza->build;
+    const char *texts[] = {stanza->name,   stanza->origin,   stanza->file,
+                           stanza->folder, stanza->replaces, build->source};
+    const BuildWords *lists[] = {&build->lines, &build->folders, &build->options, &build->flags,
+                                 &build->include};
+    const guchar flags[] = {stanza->built_in, stanza->borrows_typical, build->without_fast_math};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        digest_text(checksum, texts[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        digest_words(checksum, lists[i]);
+    g_checksum_update(checksum, flags, sizeof flags);
+    digest_entries(checksum, stanza);
+    /* The steps' number and their params are in the text of `chain`. */
+    FOR_EACH (step, stanza->steps)
+        stanza_digest(step->stanza, checksum);
+}
+
+void stanza_prefix_error(const Stanza *stanza, GError **error) {
+    g_prefix_error(error, "%s: [%s]: ", stanza->origin, stanza->name);
 }

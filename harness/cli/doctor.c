@@ -1,33 +1,34 @@
 #include "base/isa.h"
 #include "base/output.h"
 #include "harness/cli/commands.h"
-#include "harness/cli/environment.h"
+#include "harness/cli/parse.h"
 #include "harness/compile/cache.h"
 #include "harness/compile/host.h"
 #include "harness/compile/nvrtc.h"
+#include "harness/run/environment.h"
 #include "reports/plots.h"
 
 #include <mpfr.h>
 
 static char *describe_toolkit(GError **error) {
     const Toolkit *toolkit = toolkit_open(error);
-    return toolkit
-               ? g_strdup_printf(
-                     "NVRTC %d.%d, %s; %s", toolkit->major, toolkit->minor, toolkit->library,
-                     toolkit->nvcc ? toolkit->nvcc : "no nvcc, so files must hold device code only")
-               : NULL;
+    if (!toolkit)
+        return NULL;
+    return g_strdup_printf("NVRTC %d.%d, %s; %s", toolkit->major, toolkit->minor, toolkit->library,
+                           toolkit->nvcc ? toolkit->nvcc
+                                         : "no nvcc, so files must hold device code only");
 }
 
 static char *describe_gpu(GError **error) {
-    g_autoptr(json_t) gpu = NULL;
-    const char *absence = NULL;
-    if (!environment_find_gpu(0, &gpu, &absence, error) ||
-        (gpu && !environment_check_arch(NULL, gpu, error)))
+    g_auto(Gpu) gpu = {0};
+    g_autofree char *absence = NULL;
+    if (!environment_find_gpu(0, &gpu, &absence, error))
         return NULL;
-    if (!gpu)
+    if (absence)
         return g_strdup_printf("none, since %s; CUDA variants will run on the emulator", absence);
-    return g_strdup_printf("%s, sm_%.0f%.0f", json_text(gpu, "name"), json_number(gpu, "major"),
-                           json_number(gpu, "minor"));
+    if (!environment_check_arch(NULL, &gpu, error))
+        return NULL;
+    return g_strdup_printf("%s, sm_%d%d", gpu.name, gpu.major, gpu.minor);
 }
 
 static char *describe_host(G_GNUC_UNUSED GError **error) {

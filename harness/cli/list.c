@@ -1,37 +1,51 @@
 #include "base/output.h"
 #include "harness/catalog/catalog.h"
 #include "harness/cli/commands.h"
-#include "reports/results.h"
+#include "harness/cli/parse.h"
+#include "model/listing.h"
 
-static json_t *words_json(GStrv owned) {
-    g_auto(GStrv) words = owned;
-    return json_from_strings(words);
-}
-
-static json_t *describe(const json_t *stanza) {
-    json_t *types = json_array();
+static ListedOp describe(const Stanza *stanza) {
+    g_autoptr(GStrvBuilder) dtypes = g_strv_builder_new();
     for (const Format *format = formats; format->name; format++)
         if (stanza_has_type(stanza, format))
-            json_array_append_new(types, json_string(format->name));
-    return json_pack("{ss so so so ss? ss?}", "name", json_text(stanza, "name"), "groups",
-                     words_json(catalog_groups(stanza)), "dtypes", types, "aliases",
-                     words_json(stanza_words(stanza, "aliases")), "math", json_text(stanza, "math"),
-                     "param", json_text(stanza, "param"));
+            g_strv_builder_add(dtypes, format->name);
+    return (ListedOp){.name = g_strdup(stanza->name),
+                      .groups = stanza_groups(stanza),
+                      .dtypes = g_strv_builder_end(dtypes),
+                      .aliases = stanza_words(stanza, KEY_ALIASES),
+                      .math = g_strdup(stanza_text(stanza, KEY_MATH)),
+                      .param = g_strdup(stanza_text(stanza, KEY_PARAM))};
 }
 
-static void add_line(GString *text, const json_t *stanza) {
-    static const char *const notes[][2] = {{"math", " "},
-                                           {"param", "; with "},
-                                           {"aliases", "; also named "},
-                                           {"groups", "; also in "},
-                                           {"dtypes", "; for "},
-                                           {"replaces", "; in place of the built-in "}};
-    g_string_append_printf(text, "%-20s %-11s", json_text(stanza, "name"),
-                           json_text(stanza, "group"));
-    for (size_t i = 0; i < G_N_ELEMENTS(notes); i++)
-        if (json_text(stanza, notes[i][0]))
-            g_string_append_printf(text, "%s%s", notes[i][1], json_text(stanza, notes[i][0]));
+static bool save_listing(const Catalog *catalog, const char *path, GError **error) {
+    g_auto(Listing) listing = {0};
+    FOR_EACH (stanza, catalog->stanzas)
+        LIST_ADD(listing.ops, describe(*stanza));
+    return output_check(path, error) && model_save(&listing_type, &listing, path, error);
+}
+
+static void add_note(GString *text, const char *lead, const char *note) {
+    if (note)
+        g_string_append_printf(text, "%s%s", lead, note);
+}
+
+static void add_line(GString *text, const Stanza *stanza) {
+    g_string_append_printf(text, "%-20s %-11s", stanza->name, stanza->group);
+    add_note(text, " ", stanza_text(stanza, KEY_MATH));
+    add_note(text, "; with ", stanza_text(stanza, KEY_PARAM));
+    add_note(text, "; also named ", stanza_text(stanza, KEY_ALIASES));
+    add_note(text, "; also in ", stanza_text(stanza, KEY_GROUPS));
+    add_note(text, "; for ", stanza_text(stanza, KEY_DTYPES));
+    add_note(text, "; in place of the built-in ", stanza->replaces);
     g_string_append_c(text, '\n');
+}
+
+static bool print_table(const Catalog *catalog, GError **error) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "%-20s %-11s %s\n", "op", "group", "math");
+    FOR_EACH (stanza, catalog->stanzas)
+        add_line(text, *stanza);
+    return output_write("-", text->str, error);
 }
 
 bool command_list(char **arguments, GError **error) {
@@ -49,18 +63,8 @@ bool command_list(char **arguments, GError **error) {
         return false;
     if (rest[0])
         return fail(error, "list takes no argument such as '%s'", rest[0]);
-    g_autoptr(json_t) catalog = catalog_load(files, NULL, error);
+    g_autoptr(Catalog) catalog = catalog_load(files, NULL, error);
     if (!catalog)
         return false;
-
-    g_autoptr(json_t) document = json_pack("{s[]}", "ops");
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "%-20s %-11s %s\n", "op", "group", "math");
-    for (size_t i = 0; i < json_array_size(catalog); i++) {
-        json_array_append_new(json_object_get(document, "ops"),
-                              describe(json_array_get(catalog, i)));
-        add_line(text, json_array_get(catalog, i));
-    }
-    return json ? output_check(json, error) && results_write(document, json, error)
-                : output_write("-", text->str, error);
+    return json ? save_listing(catalog, json, error) : print_table(catalog, error);
 }

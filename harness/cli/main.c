@@ -2,9 +2,9 @@
 #include "base/output.h"
 #include "base/signals.h"
 #include "harness/cli/commands.h"
-#include "harness/worker/worker.h"
 
 #include <locale.h>
+#include <stdio.h>
 
 enum { EXIT_CHECK_FAILED = 1, EXIT_BAD_INPUT = 2 };
 
@@ -12,10 +12,6 @@ static bool show_help(char **arguments, GError **error);
 
 static bool show_version(G_GNUC_UNUSED char **arguments, GError **error) {
     return output_write("-", "ulpscope " ULPSCOPE_VERSION "\n", error);
-}
-
-static bool serve(G_GNUC_UNUSED char **arguments, GError **error) {
-    return worker_serve(error);
 }
 
 static const struct {
@@ -37,7 +33,6 @@ static const struct {
     {"--help", show_help, NULL},
     {"-h", show_help, NULL},
     {"help", show_help, NULL},
-    {"worker", serve, NULL},
 };
 
 static bool show_help(G_GNUC_UNUSED char **arguments, GError **error) {

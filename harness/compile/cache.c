@@ -58,7 +58,7 @@ bool cache_write(const char *entry, const char *extension, GBytes *data, GError 
     g_autoptr(GString) contents =
         g_string_new_len(g_bytes_get_data(data, NULL), (gssize)g_bytes_get_size(data));
     g_string_append(contents, checksum);
-    /* The entry has a temporary name until it is whole. */
+    /* The entry has a temporary name until it is complete. */
     signals_defer();
     bool written = g_file_set_contents_full(path, contents->str, (gssize)contents->len,
                                             G_FILE_SET_CONTENTS_CONSISTENT, 0600, error);

@@ -1,10 +1,11 @@
 #include "harness/compile/cuda.h"
 
 #include "base/input.h"
-#include "harness/catalog/settings.h"
+#include "base/strings.h"
 #include "harness/compile/activity.h"
 #include "harness/compile/cache.h"
 #include "harness/compile/external.h"
+#include "harness/compile/extract.h"
 #include "harness/compile/nvrtc.h"
 #include "harness/compile/source.h"
 #include "harness/emulator/ptx.h"
@@ -19,32 +20,46 @@ static GStrv nvcc_command(const char *nvcc, const CudaRequest *request, const ch
     return g_strv_builder_end(builder);
 }
 
-static char *nvcc_compile(const char *nvcc, const CudaRequest *request, GError **error) {
+/* The extension of the PTX that a group's source gives without its pointers. */
+#define BARE_PTX ".bare.ptx"
+
+typedef enum { BUILD_ALONE, BUILD_GROUP, BUILD_GROUP_AND_BARE } NvccBuild;
+
+static char *nvcc_compile(const char *nvcc, const CudaRequest *request, NvccBuild build,
+                          GError **error) {
     g_autofree char *identity = toolkit_identity();
     g_auto(GStrv) preprocess = nvcc_command(nvcc, request, "-E op.cu");
     g_auto(GStrv) list_commands = nvcc_command(nvcc, request, "--dryrun -cubin op.cu");
     g_auto(GStrv) to_ptx = nvcc_command(nvcc, request, "-ptx -o op.ptx op.cu");
+    g_auto(GStrv) to_bare =
+        nvcc_command(nvcc, request, "-D" SOURCE_BARE " -ptx -o op" BARE_PTX " op.cu");
     g_auto(GStrv) to_cubin = nvcc_command(nvcc, request, "-cubin -o op.cubin op.ptx");
-    External external = {identity,
-                         request->source,
-                         "op.cu",
-                         request->folders,
-                         {preprocess, list_commands},
-                         {{".ptx", to_ptx}, {request->for_gpu ? ".cubin" : NULL, to_cubin}}};
-    return external_compile(&external, error);
+    External external = {.identity = identity,
+                         .source = request->source,
+                         .input = "op.cu",
+                         .folders = request->folders,
+                         .queries = {preprocess, list_commands},
+                         .steps = {{".ptx", to_ptx}},
+                         .remembers_refusal = build != BUILD_ALONE};
+    ExternalStep *next = &external.steps[1];
+    if (build == BUILD_GROUP_AND_BARE)
+        *next++ = (ExternalStep){BARE_PTX, to_bare};
+    if (request->for_gpu)
+        *next = (ExternalStep){".cubin", to_cubin};
+    activity_report("nvcc");
+    char *entry = external_compile(&external, error);
+    activity_report(NULL);
+    return entry;
 }
 
 /* CUDA 12 made C++17 the default. Older toolkits are given it too, unless the user has chosen. */
-static GStrv flags_with_dialect(const Op *op, const Variant *variant, bool for_nvcc,
-                                GError **error) {
+static GStrv flags_with_dialect(const Candidate *candidate, bool for_nvcc, GError **error) {
     const Toolkit *toolkit = toolkit_open(NULL);
-    g_auto(GStrv) flags = op_flags(op, variant);
-    if (toolkit->major >= 12)
-        return g_steal_pointer(&flags);
-    g_autofree char *typed = g_strjoinv(" ", flags);
+    g_autofree char *typed = strings_join(candidate->flags, " ");
     g_autofree char *all =
         g_strjoin(" ", typed, for_nvcc ? g_getenv("NVCC_PREPEND_FLAGS") : NULL, NULL);
-    if (g_regex_match_simple("(^|\\s)--?std[= ]c\\+\\+2", all, G_REGEX_RAW, 0)) {
+    bool old = toolkit->major < 12;
+    if (old && g_regex_match_simple("(^|\\s)--?std[= ]c\\+\\+2", all, G_REGEX_RAW, 0)) {
         error_set(error,
                   "CUDA %d.%d has no C++20; use -std=c++17, or set CUDA_HOME to CUDA 12 or later",
                   toolkit->major, toolkit->minor);
@@ -52,15 +67,18 @@ static GStrv flags_with_dialect(const Op *op, const Variant *variant, bool for_n
     }
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     /* nvcc takes the last, so this yields to NVCC_APPEND_FLAGS and to a file of options. */
-    if (!g_regex_match_simple("(^|\\s)--?std\\b", all, G_REGEX_RAW, 0))
+    if (old && !g_regex_match_simple("(^|\\s)--?std\\b", all, G_REGEX_RAW, 0))
         g_strv_builder_add(builder, "--std=c++17");
-    g_strv_builder_addv(builder, (const char **)flags);
+    if (candidate->flags)
+        g_strv_builder_addv(builder, (const char **)candidate->flags);
     return g_strv_builder_end(builder);
 }
 
 static char *compile(const char *nvcc, const CudaRequest *request, GError **error) {
-    activity_report(nvcc ? "nvcc" : "NVRTC");
-    char *entry = nvcc ? nvcc_compile(nvcc, request, error) : nvrtc_compile(request, error);
+    if (nvcc)
+        return nvcc_compile(nvcc, request, BUILD_ALONE, error);
+    activity_report("NVRTC");
+    char *entry = nvrtc_compile(request, error);
     activity_report(NULL);
     return entry;
 }
@@ -82,44 +100,84 @@ static void excuse_old_arch(const char *nvcc, CudaRequest request, GError **erro
                 old.name);
 }
 
-bool cuda_compile(const Op *op, const Variant *variant, const char *arch, CodeKind kind,
-                  CudaCode *code, GError **error) {
-    const char *path = g_str_equal(op_source_key(op, variant), "source")
-                           ? json_string_value(settings_get(op->stanza, "source"))
-                           : NULL;
-    bool for_gpu = kind != CODE_PTX;
+static bool read_ptx_file(const char *path, CudaCode *code, GError **error) {
+    char *text = input_read(path, PTX_MAX_BYTES >> 20, error);
+    if (!text)
+        return false;
+    code->ptx = g_bytes_new_take(text, strlen(text) + 1);
+    return true;
+}
+
+/* To name an instance of a template may be what brings it into the PTX. Only a build of the bare
+ * file can then tell whether it would be there without that. */
+static bool names_a_template(char *const *names) {
+    for (; *names; names++)
+        if (strchr(*names, '<'))
+            return true;
+    return false;
+}
+
+/* Says whether that gave the kernel's code. It is no error if not: another's name may be wrong. */
+static bool compile_group(const char *nvcc, CudaRequest request, const Problem *problem,
+                          const Candidate *candidate, CudaCode *code) {
+    const UserKernel *kernel = &candidate->kernel;
+    bool with_bare = names_a_template(kernel->compiled_with);
+    g_autofree char *source = source_generate_group(problem, candidate);
+    request.source = source;
+    g_auto(CudaCode)
+        all = {.entry = nvcc_compile(nvcc, &request, with_bare ? BUILD_GROUP_AND_BARE : BUILD_GROUP,
+                                     NULL)};
+    if (!all.entry || !cuda_code_read(&all, all.entry, request.for_gpu))
+        return false;
+    g_autoptr(GBytes) bare = with_bare ? cache_read(all.entry, BARE_PTX) : NULL;
+    if (with_bare && !bare)
+        return false;
+    char *own =
+        extract_kernel(cuda_code_ptx(&all), bare ? g_bytes_get_data(bare, NULL) : NULL, kernel);
+    if (!own)
+        return false;
+    code->ptx = g_bytes_new_take(own, strlen(own) + 1);
+    code->cubin = g_steal_pointer(&all.cubin);
+    code->entry = g_steal_pointer(&all.entry);
+    return true;
+}
+
+bool cuda_compile(const Problem *problem, const Candidate *candidate, const char *arch,
+                  CodeKind kind, CudaCode *code, GError **error) {
     *code = (CudaCode){0};
-    if (path && g_str_has_suffix(path, ".ptx")) {
-        char *text = input_read(path, PTX_MAX_BYTES >> 20, error);
-        code->ptx = text ? g_bytes_new_take(text, strlen(text) + 1) : NULL;
-        return text != NULL;
-    }
+    if (source_is_ptx(candidate))
+        return read_ptx_file(candidate->kernel.path, code, error);
     if (!toolkit_check_arch(arch, error))
         return false;
-    g_autofree char *source = source_generate(op, variant, kind == CODE_TIMED);
-    bool reads_files = path || settings_get(op->stanza, "include");
+    bool reads_files = candidate->kind == SOURCE_FILE || strings_count(candidate->include) > 0;
     const char *nvcc = reads_files ? toolkit_open(NULL)->nvcc : NULL;
-    g_auto(GStrv) flags = flags_with_dialect(op, variant, nvcc != NULL, error);
+    g_auto(GStrv) flags = flags_with_dialect(candidate, nvcc != NULL, error);
     if (!flags)
         return false;
-    CudaRequest request = {source,  arch_parse(arch), flags, settings_get(op->stanza, "folders"),
-                           for_gpu, reads_files};
-    const char *entry = code->entry = compile(nvcc, &request, error);
+    g_autofree char *source = source_generate(problem, candidate, kind == CODE_TIMED);
+    CudaRequest request = {.source = source,
+                           .arch = arch_parse(arch),
+                           .flags = flags,
+                           .folders = candidate->folders,
+                           .for_gpu = kind != CODE_PTX,
+                           .reads_files = reads_files};
     code->compiler = nvcc ? "nvcc" : "nvrtc";
-    if (!entry && json_flag(op->stanza, "built_in") && op_is_native(op, variant))
-        excuse_old_arch(nvcc, request, error);
-    return entry && (cuda_code_read(code, entry, for_gpu) ||
-                     fail(error, "the cache entry %s vanished while it was in use", entry));
+    /* NVRTC compiles files anew each time, so a group would only give it more to do. */
+    if (nvcc && strings_count(candidate->kernel.compiled_with) > 1 &&
+        compile_group(nvcc, request, problem, candidate, code))
+        return true;
+    code->entry = compile(nvcc, &request, error);
+    if (!code->entry) {
+        if (problem->built_in && candidate->native)
+            excuse_old_arch(nvcc, request, error);
+        return false;
+    }
+    return cuda_code_read(code, code->entry, request.for_gpu) ||
+           fail(error, "the cache entry %s vanished while it was in use", code->entry);
 }
 
-bool cuda_code_read(CudaCode *code, const char *entry, bool for_gpu) {
-    code->ptx = cache_read(entry, ".ptx");
-    code->cubin = for_gpu ? cache_read(entry, ".cubin") : NULL;
-    return code->ptx && (code->cubin || !for_gpu);
-}
-
-void cuda_code_clear(CudaCode *code) {
-    g_clear_pointer(&code->entry, g_free);
-    g_clear_pointer(&code->ptx, g_bytes_unref);
-    g_clear_pointer(&code->cubin, g_bytes_unref);
+char *cuda_fingerprint(const Candidate *candidate, const CudaCode *code) {
+    g_autofree char *sorted =
+        candidate->kernel.compiled_with ? extract_canonical(cuda_code_ptx(code)) : NULL;
+    return ptx_without_noise(sorted ? sorted : cuda_code_ptx(code));
 }

@@ -1,5 +1,6 @@
 #include "harness/compile/external.h"
 
+#include "base/strings.h"
 #include "base/workspace.h"
 #include "harness/compile/cache.h"
 
@@ -8,7 +9,9 @@ static void stamp_files(GString *answers, const char *log) {
     static const char *const parts[] = {"", "/nvcc", "/cicc", "/ptxas", "/libdevice.10.bc"};
     g_auto(GStrv) words = g_strsplit_set(log, " \n\"'=:,@", -1);
     for (char **word = words; *word; word++) {
-        for (size_t i = 0; g_path_is_absolute(*word) && i < G_N_ELEMENTS(parts); i++) {
+        if (!g_path_is_absolute(*word))
+            continue;
+        for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
             g_autofree char *path = g_strconcat(*word, parts[i], NULL);
             cache_stamp(answers, path);
         }
@@ -50,7 +53,7 @@ static char *entry_for(const External *external, const char *answers, GError **e
                        error);
 }
 
-static bool holds_products(const External *external, const char *entry) {
+static bool has_products(const External *external, const char *entry) {
     for (int i = 0; external->steps[i].extension; i++) {
         g_autoptr(GBytes) product = cache_read(entry, external->steps[i].extension);
         if (!product)
@@ -80,7 +83,9 @@ static char *build(const External *external, Workspace *workspace, const char *a
     g_autofree char *unique = g_uuid_string_random();
     g_autofree char *entry =
         entry_for(external, g_str_equal(answers, afterwards) ? answers : unique, error);
-    for (int i = 0; entry && external->steps[i].extension; i++)
+    if (!entry)
+        return NULL;
+    for (int i = 0; external->steps[i].extension; i++)
         if (!keep(workspace->folder, entry, external->steps[i].extension, error))
             return NULL;
     return g_steal_pointer(&entry);
@@ -105,9 +110,8 @@ static bool furnish(Workspace *workspace, const External *external, GError **err
         make_absolute(workspace, variables[i]);
     const char *inherited = g_environ_getenv(workspace->environment, "CPATH");
     g_autoptr(GString) search_path = g_string_new(NULL);
-    for (size_t i = 0; i < json_array_size(external->folders); i++)
-        g_string_append_printf(search_path,
-                               "%s:", json_string_value(json_array_get(external->folders, i)));
+    for (size_t i = 0; i < strings_count(external->folders); i++)
+        g_string_append_printf(search_path, "%s:", external->folders[i]);
     g_string_append(search_path, inherited ? inherited : ".");
     workspace->environment =
         g_environ_setenv(workspace->environment, "CPATH", search_path->str, TRUE);
@@ -122,7 +126,22 @@ char *external_compile(const External *external, GError **error) {
         return NULL;
     g_autofree char *answers = ask_compiler(external, workspace);
     g_autofree char *entry = entry_for(external, answers, error);
-    if (!entry || holds_products(external, entry))
+    if (!entry || has_products(external, entry))
         return g_steal_pointer(&entry);
-    return build(external, workspace, answers, error);
+    if (!external->remembers_refusal)
+        return build(external, workspace, answers, error);
+    g_autoptr(GBytes) refusal = cache_read(entry, ".refused");
+    if (refusal) {
+        g_set_error(error, ERROR_DOMAIN, ERROR_REFUSED, "the compiler has refused this before");
+        return NULL;
+    }
+    g_autoptr(GError) failure = NULL;
+    char *built = build(external, workspace, answers, &failure);
+    if (g_error_matches(failure, ERROR_DOMAIN, ERROR_REFUSED)) {
+        refusal = g_bytes_new_static("refused", strlen("refused"));
+        cache_write(entry, ".refused", refusal, NULL);
+    }
+    if (failure)
+        g_propagate_error(error, g_steal_pointer(&failure));
+    return built;
 }

@@ -6,22 +6,25 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/json.h"
+
+/* The command makes the file "op" with the extension beside it. */
+typedef struct {
+    const char *extension;
+    GStrv command;
+} ExternalStep;
 
 typedef struct {
     const char *identity; /* of what else the products depend on */
     const char *source;
-    const char *input;     /* the name to save the source under */
-    const json_t *folders; /* of headers; may be null */
+    const char *input; /* the name to save the source under */
+    GStrv folders;     /* of headers; may be null */
     /* These print the preprocessed source on standard output, and the compiler's own commands on
      * standard error. A null ends the list. */
     GStrv queries[3];
-    /* Each command makes the file "op" with the extension beside it. A null extension ends the
-     * list. */
-    struct {
-        const char *extension;
-        GStrv command;
-    } steps[3];
+    ExternalStep steps[4]; /* a null extension ends the list */
+    /* A refusal is cached too, without its message. This is for a source that is only a shortcut.
+     */
+    bool remembers_refusal;
 } External;
 
 /* Gives the cache entry that holds the products. A command that fails gives ERROR_REFUSED. */

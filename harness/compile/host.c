@@ -1,7 +1,6 @@
 #include "harness/compile/host.h"
 
 #include "base/process.h"
-#include "harness/catalog/settings.h"
 #include "harness/compile/activity.h"
 #include "harness/compile/external.h"
 #include "harness/compile/source.h"
@@ -36,7 +35,8 @@ static const char *open_sleef(GError **error) {
 static GStrv cc_command(GStrv flags, const char *const *goal) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add(builder, "cc");
-    g_strv_builder_addv(builder, (const char **)flags);
+    if (flags)
+        g_strv_builder_addv(builder, (const char **)flags);
     g_strv_builder_add_many(builder, "-D_GNU_SOURCE", "-Werror=implicit-function-declaration",
                             "-fgnu89-inline", "-fno-plt", "-fvisibility=hidden", "-fPIC", "op.c",
                             NULL);
@@ -44,22 +44,21 @@ static GStrv cc_command(GStrv flags, const char *const *goal) {
     return g_strv_builder_end(builder);
 }
 
-char *host_compile(const Op *op, const Variant *variant, GError **error) {
-    const char *vector_math = variant->with_sleef ? open_sleef(error) : "-lm";
+char *host_compile(const Problem *problem, const Candidate *candidate, GError **error) {
+    const char *vector_math = candidate->with_sleef ? open_sleef(error) : "-lm";
     if (!vector_math)
         return NULL;
     /* Machines of different kinds can share a home directory. */
     struct utsname system = {0};
     uname(&system);
     g_autofree char *identity = g_strjoin(" ", system.machine, gnu_get_libc_version(), NULL);
-    g_autofree char *source = source_generate(op, variant, false);
-    g_auto(GStrv) flags = op_flags(op, variant);
-    g_auto(GStrv) query = cc_command(flags, (const char *const[]){"-E", "-v", NULL});
+    g_autofree char *source = source_generate(problem, candidate, false);
+    g_auto(GStrv) query = cc_command(candidate->flags, (const char *const[]){"-E", "-v", NULL});
     g_auto(GStrv) command =
-        cc_command(flags, (const char *const[]){"-shared", "-Wl,--no-undefined", "-o", "op.so",
-                                                vector_math, "-lm", NULL});
-    External external = {
-        identity, source, "op.c", settings_get(op->stanza, "folders"), {query}, {{".so", command}}};
+        cc_command(candidate->flags, (const char *const[]){"-shared", "-Wl,--no-undefined", "-o",
+                                                           "op.so", vector_math, "-lm", NULL});
+    External external = {identity,           source, "op.c", candidate->folders, {query},
+                         {{".so", command}}, false};
     activity_report("cc");
     g_autofree char *entry = external_compile(&external, error);
     activity_report(NULL);

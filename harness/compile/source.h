@@ -1,8 +1,8 @@
-/* The text that a compiler sees for one variant: the user's headers, and then either the prelude,
+/* The text that a compiler sees for one candidate: the user's headers, and then either the prelude,
  * op and loops from kernels/, or the user's own source file. */
 #pragma once
 
-#include "harness/catalog/op.h"
+#include "model/candidate.h"
 
 /* The variable that points at the kernel of a source file. */
 #define SOURCE_POINTER "ulpscope_kernel"
@@ -10,5 +10,20 @@
 /* The one that kernels/scalars.cu defines. */
 #define SOURCE_SCALARS "ulpscope_kernel_scalars"
 
+/* Leaves the pointers out of a group's source. */
+#define SOURCE_BARE "ULPSCOPE_BARE"
+
 /* The timing kernels take most of the compile time, so they are only there on request. */
-char *source_generate(const Op *op, const Variant *variant, bool with_timing);
+char *source_generate(const Problem *problem, const Candidate *candidate, bool with_timing);
+
+/* The same for all of `kernel.compiled_with`. Each kernel has its own pointer and scalars, with an
+ * underscore and its index after their names. The two without an index then mean nothing. */
+char *source_generate_group(const Problem *problem, const Candidate *candidate);
+
+/* All of the source of a file's kernel that comes before its name. */
+char *source_file_preamble(const Problem *problem, const Candidate *candidate);
+
+/* Whether the candidate is compiled already. */
+static inline bool source_is_ptx(const Candidate *candidate) {
+    return candidate->kind == SOURCE_FILE && g_str_has_suffix(candidate->kernel.path, ".ptx");
+}

@@ -1,5 +1,5 @@
-/* Reads a PTX module's variables, and one kernel's declarations, scopes, branches and calls.
- * Calls are inlined, and their parameters live in local memory. */
+#include "harness/emulator/decode.h"
+
 #include "harness/emulator/lower.h"
 #include "harness/emulator/module.h"
 
@@ -65,7 +65,7 @@ static void emit_trap(Decoder *decoder) {
 }
 
 static bool declare_registers(Decoder *decoder) {
-    Cursor *cursor = &decoder->lowering.cursor;
+    PtxCursor *cursor = &decoder->lowering.cursor;
     Program *program = decoder->lowering.program;
     /* NVIDIA's headers also write `.reg.b16`, which is one token. */
     const char *joined = cursor_next(cursor) + strlen(".reg");
@@ -102,8 +102,8 @@ static bool declare_local(Decoder *decoder) {
 static bool decode_block(Decoder *decoder);
 
 /* Reads `(a, b)` at both cursors, if present, and gives the callee's names the caller's slots. */
-static bool pass_parameters(Decoder *decoder, Cursor *callee, const Scope *scope) {
-    Cursor *caller = &decoder->lowering.cursor;
+static bool pass_parameters(Decoder *decoder, PtxCursor *callee, const Scope *scope) {
+    PtxCursor *caller = &decoder->lowering.cursor;
     bool declared = cursor_accept(callee, "(");
     bool given = cursor_accept(caller, "(");
     for (int i = 0; declared && !cursor_accept(callee, ")"); i++) {
@@ -117,13 +117,13 @@ static bool pass_parameters(Decoder *decoder, Cursor *callee, const Scope *scope
 }
 
 static bool decode_call(Decoder *decoder) {
-    Cursor *caller = &decoder->lowering.cursor;
-    Cursor ahead = *caller;
+    PtxCursor *caller = &decoder->lowering.cursor;
+    PtxCursor ahead = *caller;
     if (cursor_accept(&ahead, "("))
         while (!cursor_at_end(&ahead) && !cursor_accept(&ahead, ","))
             cursor_next(&ahead);
     const char *name = cursor_peek(&ahead);
-    Cursor callee = {g_hash_table_lookup(decoder->functions, name), caller->error};
+    PtxCursor callee = {g_hash_table_lookup(decoder->functions, name), caller->error};
     /* An assertion that fails is a trap, and what a kernel prints is dropped. */
     if (!callee.token && (g_str_equal(name, "__assertfail") || g_str_equal(name, "vprintf"))) {
         if (*name == '_')
@@ -147,7 +147,7 @@ static bool decode_call(Decoder *decoder) {
     if (!pass_parameters(decoder, &callee, &scope))
         return false;
 
-    Cursor after = *caller;
+    PtxCursor after = *caller;
     const Scope *outer = decoder->scope;
     *caller = callee;
     decoder->scope = &scope;
@@ -177,13 +177,13 @@ static bool read_guard(Decoder *decoder) {
     return true;
 }
 
-static bool accept_flow(Cursor *cursor, const char *mnemonic) {
+static bool accept_flow(PtxCursor *cursor, const char *mnemonic) {
     g_autofree char *uniform = g_strconcat(mnemonic, ".uni", NULL);
     return cursor_accept(cursor, mnemonic) || cursor_accept(cursor, uniform);
 }
 
 static bool decode_instruction(Decoder *decoder) {
-    Cursor *cursor = &decoder->lowering.cursor;
+    PtxCursor *cursor = &decoder->lowering.cursor;
     if (!read_guard(decoder))
         return false;
     unsigned target = LABEL_EXIT;
@@ -205,12 +205,12 @@ static bool decode_instruction(Decoder *decoder) {
     return true;
 }
 
-static bool at_label(const Cursor *cursor) {
+static bool at_label(const PtxCursor *cursor) {
     return !cursor_at_end(cursor) && g_str_equal(cursor->token[1], ":");
 }
 
 static bool decode_statement(Decoder *decoder) {
-    Cursor *cursor = &decoder->lowering.cursor;
+    PtxCursor *cursor = &decoder->lowering.cursor;
     if (*cursor_peek(cursor) == '{')
         return decode_block(decoder);
     if (at_label(cursor)) {
@@ -232,7 +232,7 @@ static bool decode_statement(Decoder *decoder) {
 
 /* A branch can come before its label, so a block's labels are numbered first. */
 static void number_labels(Decoder *decoder) {
-    Cursor ahead = decoder->lowering.cursor;
+    PtxCursor ahead = decoder->lowering.cursor;
     for (int depth = 0; depth >= 0 && !cursor_at_end(&ahead);) {
         if (depth == 0 && at_label(&ahead))
             g_hash_table_insert(decoder->scope->labels, (char *)cursor_peek(&ahead),
@@ -243,7 +243,7 @@ static void number_labels(Decoder *decoder) {
 }
 
 static bool decode_block(Decoder *decoder) {
-    Cursor *cursor = &decoder->lowering.cursor;
+    PtxCursor *cursor = &decoder->lowering.cursor;
     const Program *program = decoder->lowering.program;
     if (decoder->scope->depth > MAX_NESTING)
         return fail(cursor->error, "the PTX is recursive, or nests deeper than %d", MAX_NESTING);
@@ -264,7 +264,7 @@ static bool decode_block(Decoder *decoder) {
     return decoded;
 }
 
-static bool read_initializer(Cursor *cursor, const Declaration *declaration, uint8_t *data) {
+static bool read_initializer(PtxCursor *cursor, const Declaration *declaration, uint8_t *data) {
     bool braces = cursor_accept(cursor, "{");
     for (size_t at = 0; at < declaration->size && (at == 0 || cursor_accept(cursor, ","));
          at += declaration->type.size) {
@@ -277,7 +277,7 @@ static bool read_initializer(Cursor *cursor, const Declaration *declaration, uin
 }
 
 static void decode_variable(Decoder *decoder) {
-    Cursor *cursor = &decoder->lowering.cursor;
+    PtxCursor *cursor = &decoder->lowering.cursor;
     Program *program = decoder->lowering.program;
     Declaration declaration;
     size_t start = program->variables->len;
@@ -341,7 +341,7 @@ bool program_decode(Program *program, const char *ptx, const char *kernel, GErro
                        &scope,
                        module.functions};
     /* A variable that cannot be read stays unknown, which matters only to a kernel that uses it. */
-    Cursor *cursor = &decoder.lowering.cursor;
+    PtxCursor *cursor = &decoder.lowering.cursor;
     while (!cursor_at_end(cursor)) {
         const char *word = cursor_next(cursor);
         if (g_str_equal(word, ".entry") || g_str_equal(word, ".func"))

@@ -4,7 +4,7 @@
 
 typedef struct {
     Program *program;
-    Usage *usage;
+    SlotUsage *usage;
 } Finder;
 
 static Instruction *made_by(Finder finder, Slot slot, const char *opcode) {
@@ -54,7 +54,7 @@ static void drop_use(Finder finder, Slot slot) {
 }
 
 void find_elements(Program *program) {
-    g_autofree Usage *usage = survey(program);
+    g_autofree SlotUsage *usage = survey(program);
     Finder finder = {program, usage};
     FOR_EACH_INSTRUCTION(access, program) {
         Slot address = access->sources[0];

@@ -48,7 +48,7 @@ Slot emit_resize(Lowering *lowering, Slot slot, PtxType type, unsigned size) {
 }
 
 bool read_source(Lowering *lowering, PtxType type, Slot *slot) {
-    Cursor *cursor = &lowering->cursor;
+    PtxCursor *cursor = &lowering->cursor;
     if (cursor_at_number(cursor)) {
         uint64_t bits = 0;
         bool read = cursor_number(cursor, type, &bits);
@@ -77,7 +77,7 @@ bool read_next_source(Lowering *lowering, PtxType type, Slot *slot) {
 }
 
 bool read_group(Lowering *lowering, PtxType type, unsigned count, Slot *slots) {
-    Cursor *cursor = &lowering->cursor;
+    PtxCursor *cursor = &lowering->cursor;
     bool braces = cursor_accept(cursor, "{");
     for (unsigned i = 0; i < count; i++)
         if ((i > 0 && !cursor_expect(cursor, ",")) ||

@@ -1,8 +1,19 @@
 /* What lowering an instruction is made of: reading its operands, and emitting simple steps. */
 #pragma once
 
-#include "harness/emulator/lower.h"
 #include "harness/emulator/mnemonic.h"
+#include "harness/emulator/program.h"
+
+typedef struct {
+    Program *program;
+    PtxCursor cursor;
+    Slot guard;
+    /* The slot of a register, or a constant with the address of a variable. SLOT_NONE if unknown.
+     */
+    Slot (*resolve)(void *context, const char *name);
+    void *context;
+    Slot carry; /* the condition code, once an instruction has needed it */
+} Lowering;
 
 bool refuse_mnemonic(const Lowering *lowering, const Mnemonic *mnemonic);
 

@@ -127,7 +127,8 @@ static bool copy_elements(const Machine *machine, const Instruction *access, uin
     return false;
 }
 
-static bool access_memory(Machine *machine, const Step *step, const uint32_t *mask, Wave *wave) {
+static bool access_memory(Machine *machine, const MachineStep *step, const uint32_t *mask,
+                          Wave *wave) {
     const Instruction *access = step->instruction;
     const uint64_t *addresses = step->sources[0];
     uint32_t *values = access->action == DO_LOAD ? step->result : (uint32_t *)step->sources[1];
@@ -155,7 +156,7 @@ static bool access_memory(Machine *machine, const Step *step, const uint32_t *ma
     return true;
 }
 
-static void test_bound(const Step *step, const Wave *wave) {
+static void test_bound(const MachineStep *step, const Wave *wave) {
     uint64_t count = *(const uint64_t *)step->sources[0];
     uint32_t inside = (uint32_t)MIN(count - MIN(count, wave->first_thread), LANES);
     uint32_t *result = step->result;
@@ -167,7 +168,7 @@ static void test_bound(const Step *step, const Wave *wave) {
 }
 
 /* Any step, with every lane that is inactive or fails the guard left as it was. */
-static bool run_carefully(Machine *machine, const Step *step, Wave *wave) {
+static bool run_carefully(Machine *machine, const MachineStep *step, Wave *wave) {
     const Instruction *instruction = step->instruction;
     const uint32_t *mask = wave->active;
     if (step->guard) {
@@ -190,7 +191,7 @@ static bool run_carefully(Machine *machine, const Step *step, Wave *wave) {
 static bool run_steps(Machine *machine, unsigned first, unsigned count, Wave *wave,
                       bool first_visit) {
     bool all_active = wave->active_count == LANES;
-    for (const Step *step = &machine->steps[first]; count-- > 0; step++) {
+    for (const MachineStep *step = &machine->steps[first]; count-- > 0; step++) {
         if (step->loop && (all_active || step->temporary || (first_visit && step->only_definition)))
             step->loop(step->result, step->sources);
         else if (step->instruction->action == DO_BOUND)
@@ -202,7 +203,7 @@ static bool run_steps(Machine *machine, unsigned first, unsigned count, Wave *wa
 }
 
 /* Sends the active lanes on from a basic block, and activates those at the earliest one. */
-static uint32_t advance(const Block *block, const uint32_t *restrict condition,
+static uint32_t advance(const BasicBlock *block, const uint32_t *restrict condition,
                         Wave *restrict wave) {
     uint32_t taken = block->taken;
     uint32_t next = block->next;
@@ -245,7 +246,7 @@ static bool run_wave(Machine *machine, Wave *wave, uint32_t lanes) {
     }
     wave->active_count = lanes;
     for (uint32_t at = 0; at != BLOCK_EXIT;) {
-        const Block *block = &g_array_index(program->blocks, Block, at);
+        const BasicBlock *block = &g_array_index(program->blocks, BasicBlock, at);
         if (!run_steps(machine, block->first, block->count, wave,
                        machine->visited[at] != machine->wave))
             return false;

@@ -1,26 +1,24 @@
-/* Cuts a program into basic blocks, and sorts them in reverse postorder. The machine always runs
- * the earliest block that some lane waits at, so lanes that part meet again as soon as they can. */
-#include "harness/emulator/program.h"
+#include "harness/emulator/flow.h"
 
-static Block *block_at(const GArray *blocks, uint32_t index) {
-    return &g_array_index(blocks, Block, index);
+static BasicBlock *block_at(const GArray *blocks, uint32_t index) {
+    return &g_array_index(blocks, BasicBlock, index);
 }
 
 static void start_block(GArray *blocks, unsigned first) {
-    Block block = {.first = first, .taken = blocks->len + 1, .next = blocks->len + 1};
+    BasicBlock block = {.first = first, .taken = blocks->len + 1, .next = blocks->len + 1};
     g_array_append_val(blocks, block);
 }
 
 /* Keeps only the instructions that do work, and gives the blocks in the order of the text. */
 static GArray *cut(Program *program) {
-    GArray *blocks = g_array_new(FALSE, FALSE, sizeof(Block));
+    GArray *blocks = g_array_new(FALSE, FALSE, sizeof(BasicBlock));
     g_autofree uint32_t *labelled = g_new0(uint32_t, program->label_count);
     g_autofree Instruction *branches = g_new0(Instruction, program->instructions->len + 1);
     unsigned kept = 0;
     start_block(blocks, 0);
     for (unsigned i = 0; i < program->instructions->len; i++) {
         Instruction instruction = *program_instruction(program, i);
-        Block *block = block_at(blocks, blocks->len - 1);
+        BasicBlock *block = block_at(blocks, blocks->len - 1);
         block->costs[instruction.cost]++;
         if (instruction.action == DO_BRANCH) {
             branches[blocks->len - 1] = instruction;
@@ -39,7 +37,7 @@ static GArray *cut(Program *program) {
     labelled[LABEL_EXIT] = BLOCK_EXIT;
     block_at(blocks, blocks->len - 1)->taken = block_at(blocks, blocks->len - 1)->next = BLOCK_EXIT;
     for (uint32_t i = 0; i < blocks->len; i++) {
-        Block *block = block_at(blocks, i);
+        BasicBlock *block = block_at(blocks, i);
         if (branches[i].action != DO_BRANCH)
             continue;
         block->condition = branches[i].guard;
@@ -56,7 +54,7 @@ static void visit(const GArray *blocks, uint32_t index, uint32_t *finished, uint
         return;
     finished[index] = UINT32_MAX;
     /* The later successor is more likely to leave a loop, and what is visited first comes last. */
-    const Block *block = block_at(blocks, index);
+    const BasicBlock *block = block_at(blocks, index);
     visit(blocks, MAX(block->taken, block->next), finished, count);
     visit(blocks, MIN(block->taken, block->next), finished, count);
     finished[index] = ++*count;
@@ -71,7 +69,7 @@ void program_order(Program *program) {
     for (uint32_t i = 0; i < blocks->len; i++) {
         if (!finished[i])
             continue;
-        Block block = *block_at(blocks, i);
+        BasicBlock block = *block_at(blocks, i);
         block.taken = block.taken == BLOCK_EXIT ? BLOCK_EXIT : count - finished[block.taken];
         block.next = block.next == BLOCK_EXIT ? BLOCK_EXIT : count - finished[block.next];
         *block_at(program->blocks, count - finished[i]) = block;

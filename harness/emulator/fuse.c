@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     Program *program;
-    Usage *usage;
+    SlotUsage *usage;
     unsigned *blocks;
     Product *products;
     uint8_t *sides; /* for each sum, 1 or 2 for the operand that it absorbs */
@@ -134,7 +134,7 @@ static void rewrite(const Fuser *fuser) {
 }
 
 void fuse(Program *program) {
-    g_autofree Usage *usage = survey(program);
+    g_autofree SlotUsage *usage = survey(program);
     g_autofree unsigned *blocks = number_blocks(program);
     g_autofree Product *products = g_new0(Product, program->slots->len);
     g_autofree uint8_t *sides = g_new0(uint8_t, program->instructions->len);

@@ -1,7 +1,7 @@
 /* f16 and bf16 instructions, computed in double and rounded once more. For a sum or a product the
  * first rounding, to 53 bits, cannot change the second. */
 #include "harness/emulator/opcodes.h"
-#include "reference/ball.h"
+#include "reference/number/ball.h"
 
 /* For fma it could, so the sum is rounded to odd. The product is exact. */
 static inline f64 fma_to_odd(f64 a, f64 b, f64 c) {

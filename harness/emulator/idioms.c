@@ -19,7 +19,7 @@ void fold_divisions(Program *program) {
 }
 
 /* What a slot was flushed from, or SLOT_NONE. */
-static Slot before_flush(const Program *program, const Usage *usage, Slot slot) {
+static Slot before_flush(const Program *program, const SlotUsage *usage, Slot slot) {
     const Instruction *definition = only_definition(program, usage, slot);
     return is_a(definition, "flush_") ? definition->sources[0] : SLOT_NONE;
 }
@@ -31,7 +31,7 @@ static bool is_plus_zero(const Program *program, Slot slot) {
 /* `x > 0 ? x : 0` and its kin become a minimum or maximum that does not flush, even under .ftz, if
  * the comparison puts both zeros on the constant's side and has no other use. The forms that keep
  * NaN need sm_80. Such a minimum or maximum is the same selection without the flush. */
-static void unflush_extremum(Program *program, const Usage *usage, const Instruction *select) {
+static void unflush_extremum(Program *program, const SlotUsage *usage, const Instruction *select) {
     Slot predicate = select->sources[2];
     if (!is_a(only_definition(program, usage, predicate), "setp_") || usage[predicate].uses != 1)
         return;
@@ -56,7 +56,7 @@ static void become_move(Instruction *instruction, Slot source) {
 }
 
 /* The definition of a source that nothing else uses, or NULL. */
-static Instruction *private_source(const Program *program, const Usage *usage,
+static Instruction *private_source(const Program *program, const SlotUsage *usage,
                                    const Instruction *user, int operand) {
     Instruction *definition = only_definition(program, usage, user->sources[operand]);
     return definition && definition < user && usage[definition->result].uses == 1 ? definition
@@ -65,7 +65,7 @@ static Instruction *private_source(const Program *program, const Usage *usage,
 
 /* Under .ftz, 1/2^x becomes 2^-x, and 1/(1/x) becomes x. */
 bool cancel_reciprocals(Program *program) {
-    g_autofree Usage *usage = survey(program);
+    g_autofree SlotUsage *usage = survey(program);
     g_autofree unsigned *blocks = number_blocks(program);
     bool found = false;
     FOR_EACH_INSTRUCTION(reciprocal, program) {
@@ -94,7 +94,7 @@ static bool is_small_power_of_two(const SlotInfo *slot) {
 
 /* A product times 2, 4, 8 or their reciprocals becomes one instruction with one rounding. */
 void merge_scalings(Program *program) {
-    g_autofree Usage *usage = survey(program);
+    g_autofree SlotUsage *usage = survey(program);
     g_autofree unsigned *blocks = number_blocks(program);
     FOR_EACH_INSTRUCTION(outer, program) {
         if (!(is_a(outer, "mul_f32") || is_a(outer, "mul_ftz_f32")) ||
@@ -112,7 +112,7 @@ void merge_scalings(Program *program) {
     }
 }
 
-static bool reads_bits_of_tanh(const Program *program, const Usage *usage,
+static bool reads_bits_of_tanh(const Program *program, const SlotUsage *usage,
                                const Instruction *instruction) {
     const Instruction *source = only_definition(program, usage, instruction->sources[0]);
     if (is_a(source, "extend_"))
@@ -142,7 +142,7 @@ static bool multiplies_by_one(const Program *program, const Instruction *instruc
 }
 
 void rewrite_idioms(Program *program) {
-    g_autofree Usage *usage = survey(program);
+    g_autofree SlotUsage *usage = survey(program);
     g_autofree bool *known = g_new0(bool, program->slots->len);
     FOR_EACH_INSTRUCTION(instruction, program) {
         bool folded = is_foldable(program, known, instruction);

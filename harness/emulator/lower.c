@@ -1,8 +1,8 @@
-#include "harness/emulator/emit.h"
+#include "harness/emulator/lower.h"
 
 /* Also cvta, and the forms that split a register into {low, high} or join those. */
 static bool lower_move(Lowering *lowering, const Mnemonic *mnemonic) {
-    Cursor *cursor = &lowering->cursor;
+    PtxCursor *cursor = &lowering->cursor;
     PtxType type = mnemonic->types[0];
     PtxType whole = {.kind = 'b', .size = MAX(type.size, 4)};
     bool splits = *cursor_peek(cursor) == '{';
@@ -124,7 +124,7 @@ static bool changes_no_value(const Mnemonic *mnemonic) {
  * fences, pmevent or griddepcontrol.launch_dependents. A cache policy is opaque, so any value will
  * do for one. */
 static bool lower_to_nothing(Lowering *lowering, const Mnemonic *mnemonic) {
-    Cursor *cursor = &lowering->cursor;
+    PtxCursor *cursor = &lowering->cursor;
     if (!g_regex_match_simple("prefetch|priority|policy|nanosleep|griddepcontrol.wait",
                               mnemonic->text, G_REGEX_RAW, 0))
         emit(lowering,

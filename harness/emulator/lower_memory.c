@@ -1,7 +1,7 @@
 #include "harness/emulator/emit.h"
 
 static bool read_address(Lowering *lowering, Instruction *access) {
-    Cursor *cursor = &lowering->cursor;
+    PtxCursor *cursor = &lowering->cursor;
     return cursor_expect(cursor, "[") &&
            read_source(lowering, ptx_type("u64"), &access->sources[0]) &&
            (!cursor_accept(cursor, "+") ||
@@ -47,7 +47,7 @@ static void store_value(Lowering *lowering, Instruction *access, PtxType type, S
 }
 
 bool lower_access(Lowering *lowering, const Mnemonic *mnemonic) {
-    Cursor *cursor = &lowering->cursor;
+    PtxCursor *cursor = &lowering->cursor;
     PtxType type = mnemonic->types[0];
     if (mnemonic->paired[0] ||
         !g_regex_match_simple("^(_(param|global|local|const))*$", mnemonic->modifiers, 0, 0))
@@ -89,7 +89,7 @@ static Addition addition_of(PtxType type) {
 
 /* Each half of a pair is an atomic addition of its own (PTX ISA, "atom"). */
 bool lower_atomic(Lowering *lowering, const Mnemonic *mnemonic) {
-    Cursor *cursor = &lowering->cursor;
+    PtxCursor *cursor = &lowering->cursor;
     PtxType type = mnemonic->types[0];
     bool paired = mnemonic->paired[0];
     if (!g_regex_match_simple("^(_global)?_add(_noftz)?$", mnemonic->modifiers, 0, 0) ||

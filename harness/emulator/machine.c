@@ -28,7 +28,7 @@ static unsigned *find_temporaries(const Program *program) {
     unsigned *last_uses = g_new0(unsigned, program->slots->len);
     g_autofree unsigned *homes = g_new0(unsigned, program->slots->len);
     for (unsigned number = 1; number <= program->blocks->len; number++) {
-        const Block *block = &g_array_index(program->blocks, Block, number - 1);
+        const BasicBlock *block = &g_array_index(program->blocks, BasicBlock, number - 1);
         for (unsigned i = block->first; i < block->first + block->count; i++) {
             const Instruction *instruction = program_instruction(program, i);
             Slot operands[MAX_SOURCES + 1];
@@ -90,7 +90,7 @@ static void place_slots(Machine *machine, unsigned step_count, const unsigned *l
                 MAX(sizes[instruction->result], instruction->opcode->result_size);
     }
     for (unsigned i = 0; i < program->blocks->len; i++) {
-        Slot condition = g_array_index(program->blocks, Block, i).condition;
+        Slot condition = g_array_index(program->blocks, BasicBlock, i).condition;
         sizes[condition] = MAX(sizes[condition], 4);
     }
 
@@ -118,7 +118,7 @@ Machine *machine_new(const Program *program) {
     *machine = (Machine){
         .program = program,
         .slots = g_new0(void *, program->slots->len),
-        .steps = g_new0(Step, step_count),
+        .steps = g_new0(MachineStep, step_count),
         .local = g_aligned_alloc0(program->local_size + 4, LANES, 64),
         .visited = g_new0(uint64_t, program->blocks->len),
         .own = {{PARAMETER_BASE, parameter_size, g_malloc0(parameter_size), false},
@@ -128,13 +128,15 @@ Machine *machine_new(const Program *program) {
     place_slots(machine, step_count, last_uses);
     for (unsigned i = 0; i < step_count; i++) {
         const Instruction *instruction = step_instruction(program, i);
-        Step *step = &machine->steps[i];
+        MachineStep *step = &machine->steps[i];
         step->instruction = instruction;
         if (instruction->opcode && !instruction->guard && instruction->rounding == FE_TONEAREST)
             step->loop = instruction->opcode->loop;
         step->result = machine->slots[instruction->result];
         for (int j = 0; j < MAX_SOURCES; j++)
             step->sources[j] = machine->slots[instruction->sources[j]];
+        if (instruction->opcode && instruction->opcode->cost == COST_SPECIAL)
+            step->sources[1] = program->sfu;
         step->guard = instruction->guard ? machine->slots[instruction->guard] : NULL;
         step->temporary = last_uses[instruction->result] > 0;
         step->only_definition = program_slot(program, instruction->result)->definitions == 1;
@@ -167,66 +169,4 @@ bool machine_launch(Machine *machine, const Launch *launch, GError **error) {
     machine->launch = launch;
     machine->error = error;
     return ISA_PICK(executor)->execute(machine);
-}
-
-void *machine_locate(const Machine *machine, uint64_t address, size_t size, bool writing) {
-    bool own = address < EMULATOR_USER_BASE;
-    const Buffer *buffers = own ? machine->own : machine->launch->buffers;
-    for (size_t i = 0; i < (own ? OWN_BUFFERS : machine->launch->buffer_count); i++) {
-        uint64_t offset = address - buffers[i].address;
-        if (offset < buffers[i].size && size <= buffers[i].size - offset)
-            return writing && !buffers[i].writable ? NULL : (uint8_t *)buffers[i].data + offset;
-    }
-    return NULL;
-}
-
-/* Registers of fewer than 4 bytes take 4, and their upper bits are undefined. */
-static uint64_t read_lane(const void *slot, size_t lane, unsigned size) {
-    return size == 8 ? ((const uint64_t *)slot)[lane]
-                     : ((const uint32_t *)slot)[lane] & (UINT32_MAX >> (32 - 8 * size));
-}
-
-static void access_lane(Machine *machine, const Step *step, size_t lane, uint8_t *data,
-                        uint64_t address, uint64_t thread) {
-    const Instruction *access = step->instruction;
-    uint64_t old = 0;
-    memcpy(&old, data, access->size);
-    uint64_t value = read_lane(step->sources[1], lane, access->size);
-    if (machine->races)
-        races_note(machine->races, access, address, thread, old, value);
-    if (access->action == DO_ATOMIC)
-        value = addition_apply(access->addition, old, value);
-    if (access->action != DO_LOAD)
-        memcpy(data, &value, access->size);
-    if (access->result && access->size == 8)
-        ((uint64_t *)step->result)[lane] = old;
-    else if (access->result)
-        ((uint32_t *)step->result)[lane] = (uint32_t)old;
-}
-
-bool machine_access(Machine *machine, const Step *step, const uint64_t *addresses,
-                    const uint32_t *mask, uint64_t first_thread) {
-    const Instruction *access = step->instruction;
-    bool writing = access->action != DO_LOAD;
-    for (size_t lane = 0; lane < LANES; lane++) {
-        if (!mask[lane])
-            continue;
-        uint64_t address = addresses[lane] + access->offset;
-        uint64_t local = address - LOCAL_BASE;
-        uint8_t *data = local < machine->program->local_size && access->action != DO_ATOMIC
-                            ? (uint8_t *)&machine->local[local / 4 * LANES + lane] + local % 4
-                            : machine_locate(machine, address, access->size, writing);
-        bool aligned = (address & (access->alignment - 1)) == 0;
-        if (address == TRAP_ADDRESS)
-            return fail(machine->error, "it trapped, or an assertion failed");
-        if (aligned && !data && machine_locate(machine, address, access->size, false))
-            return fail(machine->error, "forbidden store: the memory is an input, or constant");
-        if (!aligned || !data)
-            return fail(machine->error, "%s %s by thread %u of block %u",
-                        aligned ? "out-of-bounds" : "misaligned", writing ? "store" : "load",
-                        ((const uint32_t *)machine->slots[SLOT_THREAD])[lane],
-                        *(const uint32_t *)machine->slots[SLOT_BLOCK]);
-        access_lane(machine, step, lane, data, address, first_thread + lane);
-    }
-    return true;
 }

@@ -1,6 +1,8 @@
-/* The inside of a Machine, shared by its set-up (machine.c) and its inner loop (execute.simd.c). */
+/* The inside of a Machine, shared by its set-up (machine.c), its inner loop (execute.simd.c) and
+ * its memory (access.c). */
 #pragma once
 
+#include "harness/emulator/emulator.h"
 #include "harness/emulator/races.h"
 
 /* An instruction with its operands' addresses. */
@@ -12,18 +14,18 @@ typedef struct {
     const uint32_t *guard;
     bool only_definition; /* of its result */
     bool temporary;       /* only later steps of its basic block read the result */
-} Step;
+} MachineStep;
 
 enum { BUFFER_PARAMETERS, BUFFER_VARIABLES, OWN_BUFFERS };
 
 struct Machine {
     const Program *program;
     uint8_t *registers;
-    void **slots;      /* into registers; null for a slot that nothing uses */
-    Step *steps;       /* the program's instructions, then its prologue */
-    uint32_t *local;   /* word w of lane i is at [w * LANES + i] */
-    uint64_t *visited; /* for each basic block, the last wave that ran it */
-    uint64_t wave;     /* counts the blocks of threads that have run */
+    void **slots;       /* into registers; null for a slot that nothing uses */
+    MachineStep *steps; /* the program's instructions, then its prologue */
+    uint32_t *local;    /* word w of lane i is at [w * LANES + i] */
+    uint64_t *visited;  /* for each basic block, the last wave that ran it */
+    uint64_t wave;      /* counts the blocks of threads that have run */
     Buffer own[OWN_BUFFERS];
     const Launch *launch;
     Races *races; /* null unless the launch is watched for them */
@@ -41,5 +43,5 @@ ISA_DECLARE(Executor, executor);
 void *machine_locate(const Machine *machine, uint64_t address, size_t size, bool writing);
 
 /* A load, store or atomic addition, by one lane after another where `mask` is set. */
-bool machine_access(Machine *machine, const Step *step, const uint64_t *addresses,
+bool machine_access(Machine *machine, const MachineStep *step, const uint64_t *addresses,
                     const uint32_t *mask, uint64_t first_thread);

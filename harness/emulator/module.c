@@ -1,7 +1,7 @@
 #include "harness/emulator/module.h"
 
 /* Notes where a function with a body starts, and moves past it. */
-static void index_function(Module *module, Cursor *cursor, bool is_kernel) {
+static void index_function(Module *module, PtxCursor *cursor, bool is_kernel) {
     char *const *start = cursor->token;
     if (cursor_accept(cursor, "("))
         while (!cursor_at_end(cursor) && !cursor_accept(cursor, ")"))
@@ -18,7 +18,8 @@ bool module_read(Module *module, const char *ptx, GError **error) {
                        g_ptr_array_new(), 0};
     if (!module->tokens)
         return false;
-    for (Cursor cursor = {(char *const *)module->tokens->pdata, error}; !cursor_at_end(&cursor);) {
+    for (PtxCursor cursor = {(char *const *)module->tokens->pdata, error};
+         !cursor_at_end(&cursor);) {
         const char *word = cursor_next(&cursor);
         if (g_str_equal(word, ".target") && g_str_has_prefix(cursor_peek(&cursor), "sm_"))
             module->arch = (int)g_ascii_strtoll(cursor_next(&cursor) + strlen("sm_"), NULL, 10);
@@ -34,7 +35,7 @@ void module_clear(Module *module) {
     g_clear_pointer(&module->kernels, g_ptr_array_unref);
 }
 
-bool module_open_kernel(const Module *module, const char *kernel, Cursor *cursor,
+bool module_open_kernel(const Module *module, const char *kernel, PtxCursor *cursor,
                         GArray *parameters) {
     /* The most that CUDA allows. */
     enum { MAX_BYTES = 32764 };
@@ -57,15 +58,20 @@ bool module_open_kernel(const Module *module, const char *kernel, Cursor *cursor
     return true;
 }
 
-static void count_one(json_t *counts, const char *mnemonic) {
-    json_object_set_new(counts, mnemonic,
-                        json_integer((json_int_t)json_number(counts, mnemonic) + 1));
+static void count_one(Census *counts, const char *mnemonic) {
+    FOR_EACH (known, *counts) {
+        if (g_str_equal(known->mnemonic, mnemonic)) {
+            known->count++;
+            return;
+        }
+    }
+    LIST_ADD(*counts, (MnemonicCount){mnemonic, 1});
 }
 
 /* A mnemonic is the first word of a statement, after any label and guard. */
-static void count_instructions(const Module *module, char *const *start, json_t *counts,
+static void count_instructions(const Module *module, char *const *start, Census *counts,
                                GPtrArray *pending) {
-    Cursor cursor = {start, NULL};
+    PtxCursor cursor = {start, NULL};
     while (!cursor_at_end(&cursor) && !cursor_accept(&cursor, "{"))
         cursor_next(&cursor);
     for (int depth = 1; depth > 0 && !cursor_at_end(&cursor);) {
@@ -89,15 +95,15 @@ static void count_instructions(const Module *module, char *const *start, json_t 
     }
 }
 
-json_t *module_census(const Module *module, const char *kernel) {
-    json_t *counts = json_object();
+Census module_census(const Module *module, const char *kernel) {
+    Census counts = {0};
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) pending = g_ptr_array_new();
     g_ptr_array_add(pending, (void *)kernel);
     for (guint i = 0; i < pending->len; i++) {
         char *const *start = g_hash_table_lookup(module->functions, pending->pdata[i]);
         if (start && g_hash_table_add(seen, pending->pdata[i]))
-            count_instructions(module, start, counts, pending);
+            count_instructions(module, start, &counts, pending);
     }
     return counts;
 }

@@ -2,7 +2,7 @@
  * instructions. This also serves PTX that the emulator cannot run. */
 #pragma once
 
-#include "base/json.h"
+#include "base/list.h"
 #include "harness/emulator/ptx.h"
 
 typedef struct {
@@ -20,9 +20,22 @@ void module_clear(Module *module);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Module, module_clear)
 
 /* Appends a Declaration for each parameter, and leaves the cursor after them. */
-bool module_open_kernel(const Module *module, const char *kernel, Cursor *cursor,
+bool module_open_kernel(const Module *module, const char *kernel, PtxCursor *cursor,
                         GArray *parameters);
 
-/* How often each instruction stands in a kernel and the functions it calls, by mnemonic. An
- * assertion counts as a trap. */
-json_t *module_census(const Module *module, const char *kernel);
+typedef struct {
+    const char *mnemonic; /* lives as long as the module */
+    size_t count;
+} MnemonicCount;
+
+typedef LIST_OF(MnemonicCount) Census;
+
+/* How often each instruction stands in a kernel and the functions it calls, in the order of their
+ * first appearance. An assertion counts as a trap. */
+Census module_census(const Module *module, const char *kernel);
+
+static inline void census_clear(Census *census) {
+    g_free(census->at);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Census, census_clear)

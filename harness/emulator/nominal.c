@@ -1,5 +1,4 @@
-/* The generator of the nominal profile. */
-#include "harness/emulator/profile.h"
+#include "harness/emulator/nominal.h"
 
 #include <math.h>
 
@@ -40,11 +39,11 @@ static const struct {
     double (*at)(double position);
     int constant_bit; /* the exponent of the constant's last bit, before the bias */
     double bias;      /* stands in for rounding; for ex2 also for the truncated argument */
-} targets[UNIT_FUNCTIONS] = {
-    [UNIT_RCP] = {rcp_at, -26, 0x1p-25},   [UNIT_RSQRT] = {rsqrt_at, -26, 0x1p-25},
-    [UNIT_SQRT] = {sqrt_at, -25, 0x1p-24}, [UNIT_EX2] = {ex2_at, -25, 0x1.8p-24},
-    [UNIT_LG2] = {lg2_at, -26, 0x1p-24},   [UNIT_SIN] = {sin_at, -25, 0x1p-25},
-    [UNIT_TANH] = {tanh_at, -47, 0},
+} targets[SFU_FUNCTIONS] = {
+    [SFU_RCP] = {rcp_at, -26, 0x1p-25},   [SFU_RSQRT] = {rsqrt_at, -26, 0x1p-25},
+    [SFU_SQRT] = {sqrt_at, -25, 0x1p-24}, [SFU_EX2] = {ex2_at, -25, 0x1.8p-24},
+    [SFU_LG2] = {lg2_at, -26, 0x1p-24},   [SFU_SIN] = {sin_at, -25, 0x1p-25},
+    [SFU_TANH] = {tanh_at, -47, 0},
 };
 
 /* The value whose largest distance from the points, each in its own unit, is least. */
@@ -66,10 +65,10 @@ static double centre_of(const double *points, const double *units, int count, do
 /* Interpolates at Chebyshev's nodes, on the widest part of the segment that has this middle. Then
  * each coefficient is rounded in turn, and those that are still free make up for it. All is in
  * units of the sum. */
-static Segment derive(UnitFunction function, int segment, double middle, double *error) {
-    const UnitShape *shape = &unit_shapes[function];
+static Segment derive(SfuFunction function, int segment, double middle, double *error) {
+    const SfuShape *shape = &sfu_shapes[function];
     double (*at)(double) = targets[function].at;
-    const double unit = ldexp(1, unit_exponent(function, segment));
+    const double unit = ldexp(1, sfu_exponent(function, segment));
     const double size = ldexp(1, shape->offset_bits);
     const double step = ldexp(1, shape->slope_shift);
     const double spread = sqrt(3) / 4 * (1 - 2 * fabs(middle - 0.5));
@@ -87,10 +86,10 @@ static Segment derive(UnitFunction function, int segment, double middle, double 
     for (int i = 0; i < POINTS; i++) {
         double k = floor((size - 1) * i / (POINTS - 1));
         double exact = at(segment + k / size);
-        double rest = c1 * step * k + c2 * unit_square((int32_t)k, shape->offset_bits);
+        double rest = c1 * step * k + c2 * sfu_square((int32_t)k, shape->offset_bits);
         residuals[i] = exact / unit - rest;
         /* lg2 and sin are made for absolute error. */
-        ulps[i] = function == UNIT_TANH ? ldexp(1, ilogb(exact)) : 1;
+        ulps[i] = function == SFU_TANH ? ldexp(1, ilogb(exact)) : 1;
         if (fabs(exact - 1) < 0x1p-40)
             needed_for_one = 1 / unit - rest;
     }
@@ -100,31 +99,22 @@ static Segment derive(UnitFunction function, int segment, double middle, double 
                                targets[function].bias / unit,
                            needed_for_one);
     /* Just below 1, lg2 must stay negative. */
-    if (function == UNIT_LG2 && segment == shape->segments - 1)
+    if (function == SFU_LG2 && segment == shape->segments - 1)
         constant = fmin(constant, (1 - 0x1p-26) / unit - c1 * step * (size - 1) -
-                                      c2 * unit_square((int32_t)size - 1, shape->offset_bits));
-    return (Segment){function == UNIT_SIN && segment == 0 ? 0 : (int64_t)constant, (int64_t)c1,
+                                      c2 * sfu_square((int32_t)size - 1, shape->offset_bits));
+    return (Segment){function == SFU_SIN && segment == 0 ? 0 : (int64_t)constant, (int64_t)c1,
                      (int64_t)c2};
 }
 
 /* Where tanh crosses a power of two, the side with the smaller ULP needs the closer fit. */
-static Segment best_for(UnitFunction function, int segment) {
+Segment nominal_segment(SfuFunction function, int segment) {
     double least = INFINITY;
     Segment best = {0};
-    for (int step = 0; step < (function == UNIT_TANH ? 16 : 1); step++) {
+    for (int step = 0; step < (function == SFU_TANH ? 16 : 1); step++) {
         double error = 0;
         Segment trial = derive(function, segment, 0.5 - step / 256.0, &error);
         best = error < least ? trial : best;
         least = fmin(error, least);
     }
     return best;
-}
-
-Profile *profile_nominal(void) {
-    Profile *profile = g_new0(Profile, 1);
-    g_strlcpy(profile->source, "nominal", sizeof profile->source);
-    for (UnitFunction function = 0; function < UNIT_FUNCTIONS; function++)
-        for (int segment = 0; segment < unit_shapes[function].segments; segment++)
-            profile->segments[function][segment] = best_for(function, segment);
-    return profile;
 }

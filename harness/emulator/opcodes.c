@@ -1,8 +1,5 @@
 #include "harness/emulator/opcodes.h"
 
-const char *const cost_names[COST_KINDS] = {"fp16",    "fp32",    "fp64",   "special", "divide",
-                                            "convert", "integer", "memory", "branch"};
-
 const Opcode *opcode_find(const char *name) {
     const OpcodeTable *tables[] = {ISA_PICK(integer_opcodes), ISA_PICK(float_opcodes),
                                    ISA_PICK(half_opcodes), ISA_PICK(approximate_opcodes)};

@@ -6,14 +6,16 @@
 
 #include "base/bits.h"
 #include "base/isa.h"
-#include "harness/emulator/emulator.h"
-#include "reference/minifloat.h"
+#include "harness/emulator/common.h"
+#include "harness/emulator/sfu.h"
+#include "reference/number/minifloat.h"
 
 #include <math.h>
 
 enum { MAX_SOURCES = 4 };
 
-/* The result may be one of the sources. */
+/* The result may be one of the sources. An opcode of COST_SPECIAL has one source, and gets its
+ * program's SfuTables in the place of the second. */
 typedef void (*LaneLoop)(void *result, const void *const *sources);
 
 typedef struct {

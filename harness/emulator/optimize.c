@@ -1,53 +1,9 @@
-/* Runs the passes, and drops the work that cannot change results. */
+#include "harness/emulator/optimize.h"
+
 #include "harness/emulator/passes.h"
-#include "harness/emulator/unit.h"
-
-Usage *survey(Program *program) {
-    Usage *usage = g_new0(Usage, program->slots->len);
-    for (Slot slot = 0; slot < program->slots->len; slot++)
-        program_slot(program, slot)->definitions = 0;
-    FOR_EACH_INSTRUCTION(instruction, program) {
-        /* A guarded definition leaves an older value in some lanes, so it counts as two. */
-        program_slot(program, instruction->result)->definitions += instruction->guard ? 2 : 1;
-        usage[instruction->result].definition = instruction;
-        usage[instruction->guard].uses++;
-        for (int i = 0; i < MAX_SOURCES; i++)
-            usage[instruction->sources[i]].uses++;
-    }
-    program_slot(program, SLOT_NONE)->definitions = 0;
-    return usage;
-}
-
-/* A conditional branch, or a label that something jumps to, counts in the high half. Others, which
- * ptxas may remove, count in the low half, as do fences. */
-unsigned *number_blocks(const Program *program) {
-    g_autofree unsigned *jumps = g_new0(unsigned, program->label_count);
-    unsigned *blocks = g_new(unsigned, program->instructions->len);
-    FOR_EACH_INSTRUCTION(instruction, program) {
-        jumps[instruction->label] += instruction->action == DO_BRANCH;
-    }
-    for (unsigned i = 0, number = 0; i < program->instructions->len; i++) {
-        const Instruction *instruction = program_instruction(program, i);
-        if (instruction->action == DO_BRANCH ||
-            (instruction->action == DO_LABEL && jumps[instruction->label] > 0))
-            number += instruction->guard || jumps[instruction->label] > 1 ? 1 << 16 : 1;
-        number += instruction->may_end_block;
-        blocks[i] = number;
-    }
-    return blocks;
-}
-
-bool share_block(Program *program, const unsigned *blocks, const Instruction *first,
-                 const Instruction *second) {
-    unsigned apart = blocks[second - program_instruction(program, 0)] -
-                     blocks[first - program_instruction(program, 0)];
-    if (apart > 0 && apart < 1 << 16)
-        program->doubt = "ptxas may join two of its basic blocks, and combine their instructions";
-    return apart == 0;
-}
 
 static void propagate_copies(Program *program) {
-    g_autofree Usage *usage = survey(program);
+    g_autofree SlotUsage *usage = survey(program);
     g_autofree Slot *origins = g_new0(Slot, program->slots->len);
     FOR_EACH_INSTRUCTION(instruction, program) {
         Slot source = instruction->sources[0];
@@ -69,7 +25,7 @@ static void propagate_copies(Program *program) {
 /* An instruction on a pair splits its operands and joins its results. Where the next one splits
  * them again, it takes the halves themselves, so that a product can fuse with a sum. */
 static void skip_joins(Program *program) {
-    g_autofree Usage *usage = survey(program);
+    g_autofree SlotUsage *usage = survey(program);
     FOR_EACH_INSTRUCTION(split, program) {
         const Instruction *join = usage[split->sources[0]].definition;
         bool high = is_a(split, "high_b32");
@@ -85,7 +41,7 @@ static void skip_joins(Program *program) {
 }
 
 static void remove_dead_code(Program *program) {
-    g_autofree Usage *usage = survey(program);
+    g_autofree SlotUsage *usage = survey(program);
     for (unsigned index = program->instructions->len; index-- > 0;) {
         Instruction *instruction = program_instruction(program, index);
         if (instruction->action != DO_COMPUTE || usage[instruction->result].uses > 0)
@@ -103,7 +59,7 @@ static void simplify(Program *program) {
 
 /* The decoder computes into a new register and then moves. This writes the destination directly. */
 static void merge_moves(Program *program) {
-    g_autofree Usage *usage = survey(program);
+    g_autofree SlotUsage *usage = survey(program);
     FOR_EACH_INSTRUCTION(move, program) {
         Slot value = move->sources[0];
         Instruction *definition = usage[value].definition;
@@ -117,7 +73,7 @@ static void merge_moves(Program *program) {
 }
 
 static void hoist_invariants(Program *program) {
-    g_autofree Usage *usage = survey(program);
+    g_autofree SlotUsage *usage = survey(program);
     g_autofree bool *invariant = g_new(bool, program->slots->len);
     for (Slot slot = 0; slot < program->slots->len; slot++)
         invariant[slot] =
@@ -139,7 +95,7 @@ static void hoist_invariants(Program *program) {
 /* An addition whose old value nothing reads is a `red`, to which the order of threads matters less.
  */
 static void drop_old_values(Program *program) {
-    g_autofree Usage *usage = survey(program);
+    g_autofree SlotUsage *usage = survey(program);
     FOR_EACH_INSTRUCTION(instruction, program) {
         if (instruction->action == DO_ATOMIC && usage[instruction->result].uses == 0)
             instruction->result = SLOT_NONE;
@@ -163,8 +119,8 @@ void program_optimize(Program *program) {
     merge_scalings(program);
     simplify(program);
     FOR_EACH_INSTRUCTION(instruction, program) {
-        if (instruction->opcode && instruction->opcode->cost == COST_SPECIAL && unit_doubt())
-            program->doubt = unit_doubt();
+        if (instruction->opcode && instruction->opcode->cost == COST_SPECIAL && program->sfu_doubt)
+            program->doubt = program->sfu_doubt;
     }
     drop_old_values(program);
     merge_moves(program);

@@ -14,16 +14,17 @@
 typedef struct {
     Instruction *definition; /* the last one */
     unsigned uses;
-} Usage;
+} SlotUsage;
 
-/* Gives a Usage for each slot, and brings the slots' counts of definitions up to date. */
-Usage *survey(Program *program);
+/* Gives a SlotUsage for each slot, and brings the slots' counts of definitions up to date. */
+SlotUsage *survey(Program *program);
 
 static inline bool is_stable(const Program *program, Slot slot) {
     return program_slot(program, slot)->definitions <= 1;
 }
 
-static inline Instruction *only_definition(const Program *program, const Usage *usage, Slot slot) {
+static inline Instruction *only_definition(const Program *program, const SlotUsage *usage,
+                                           Slot slot) {
     return slot && is_stable(program, slot) ? usage[slot].definition : NULL;
 }
 

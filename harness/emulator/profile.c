@@ -2,6 +2,7 @@
 
 #include "base/embedded.h"
 #include "base/input.h"
+#include "harness/emulator/nominal.h"
 
 enum { PROFILE_FORMAT = 1 };
 
@@ -11,12 +12,12 @@ char *profile_format(const Profile *profile) {
                     "ulpscope-profile %d\nsource %s\nverified %" G_GUINT64_FORMAT
                     "\nmismatches %" G_GUINT64_FORMAT "\n",
                     PROFILE_FORMAT, profile->source, profile->verified, profile->mismatches);
-    for (UnitFunction function = 0; function < UNIT_FUNCTIONS; function++) {
-        for (int i = 0; i < unit_shapes[function].segments; i++) {
+    for (SfuFunction function = 0; function < SFU_FUNCTIONS; function++) {
+        for (int i = 0; i < sfu_shapes[function].segments; i++) {
             const Segment *segment = &profile->segments[function][i];
             g_string_append_printf(
                 text, "%s %d %" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %" G_GINT64_FORMAT "\n",
-                unit_shapes[function].name, i, segment->constant, segment->c1, segment->c2);
+                sfu_shapes[function].name, i, segment->constant, segment->c1, segment->c2);
         }
     }
     return g_string_free(text, FALSE);
@@ -55,15 +56,15 @@ static bool read_lines(Profile *profile, char **line, GError **error) {
     if (!read_line(&line, "verified", 1, limits, (int64_t *)&profile->verified, error) ||
         !read_line(&line, "mismatches", 1, limits, (int64_t *)&profile->mismatches, error))
         return false;
-    for (UnitFunction function = 0; function < UNIT_FUNCTIONS; function++) {
-        for (int i = 0; i < unit_shapes[function].segments; i++) {
-            g_autofree char *label = g_strdup_printf("%s %d", unit_shapes[function].name, i);
+    for (SfuFunction function = 0; function < SFU_FUNCTIONS; function++) {
+        for (int i = 0; i < sfu_shapes[function].segments; i++) {
+            g_autofree char *label = g_strdup_printf("%s %d", sfu_shapes[function].name, i);
             if (!read_line(&line, label, 3, limits, values, error))
                 return false;
             profile->segments[function][i] = (Segment){values[0], values[1], values[2]};
         }
     }
-    /* The last line's break shows that the line is whole. */
+    /* The last line's break shows that the line is complete. */
     return (*line && !**line && !line[1]) ||
            fail(error, "it must end with the line of tanh's last segment");
 }
@@ -74,9 +75,27 @@ Profile *profile_parse(const char *text, GError **error) {
     return read_lines(profile, lines, error) ? g_steal_pointer(&profile) : NULL;
 }
 
+static void *parse_built_in(G_GNUC_UNUSED void *nothing) {
+    return profile_parse(embedded_text("kernels/h100.profile"), NULL);
+}
+
+const Profile *profile_built_in(void) {
+    static GOnce once = G_ONCE_INIT;
+    return g_once(&once, parse_built_in, NULL);
+}
+
+Profile *profile_nominal(void) {
+    Profile *profile = g_new0(Profile, 1);
+    g_strlcpy(profile->source, "nominal", sizeof profile->source);
+    for (SfuFunction function = 0; function < SFU_FUNCTIONS; function++)
+        for (int segment = 0; segment < sfu_shapes[function].segments; segment++)
+            profile->segments[function][segment] = nominal_segment(function, segment);
+    return profile;
+}
+
 Profile *profile_find(const char *name, GError **error) {
     if (!name)
-        return profile_parse(embedded_text("kernels/h100.profile"), error);
+        return g_memdup2(profile_built_in(), sizeof(Profile));
     if (g_str_equal(name, "nominal"))
         return profile_nominal();
     g_autofree char *text = input_read(name, 1, error);
@@ -84,4 +103,12 @@ Profile *profile_find(const char *name, GError **error) {
     if (text && !profile)
         g_prefix_error(error, "%s is not a profile that can be read: ", name);
     return profile;
+}
+
+const char *profile_doubt(const Profile *profile) {
+    if (profile_is_verified(profile))
+        return NULL;
+    if (g_str_equal(profile->source, "nominal"))
+        return "it has approximate instructions, which ran on the nominal profile";
+    return "it has approximate instructions, and the profile has not been verified on all inputs";
 }

@@ -65,19 +65,21 @@ typedef struct {
     Slot condition;        /* SLOT_NONE if all go to `next` */
     uint32_t taken, next;  /* blocks */
     unsigned costs[COST_KINDS + 1];
-} Block;
+} BasicBlock;
 
 struct Program {
     GArray *slots;        /* SlotInfo */
     GArray *instructions; /* Instruction */
     GArray *prologue;     /* Instruction: the same for every block of threads, so run once */
-    GArray *blocks;       /* Block: each comes before its successors, but for loops */
+    GArray *blocks;       /* BasicBlock: each comes before its successors, but for loops */
     unsigned label_count;
     GArray *parameter_sizes; /* size_t */
     GByteArray *variables;
     size_t local_size;
     int arch;        /* as in 90, from .target */
     GArray *fusions; /* Fused */
+    SfuTable sfu[SFU_FUNCTIONS];
+    const char *sfu_doubt; /* of the profile that those are from */
     const char *doubt;
     bool may_race;  /* as far as is known before it runs */
     int cell_shift; /* log2 of its narrowest write, which is the size of races.h's cells */
@@ -102,8 +104,3 @@ Slot program_constant(Program *program, unsigned size, uint64_t value);
 
 /* An unguarded instruction that rounds to nearest. The opcode must exist. */
 Instruction instruction_new(const char *opcode, Slot result, Slot a, Slot b, Slot c);
-
-/* The stages of program_new, in order. */
-bool program_decode(Program *program, const char *ptx, const char *kernel, GError **error);
-void program_optimize(Program *program);
-void program_order(Program *program);

@@ -26,7 +26,7 @@ static void token_free(void *token) {
     g_free((char *)token - sizeof(unsigned));
 }
 
-unsigned cursor_line(const Cursor *cursor) {
+unsigned cursor_line(const PtxCursor *cursor) {
     return ((const unsigned *)*cursor->token)[-1];
 }
 
@@ -59,31 +59,31 @@ GPtrArray *ptx_tokens(const char *text, GError **error) {
     return tokens;
 }
 
-const char *cursor_peek(const Cursor *cursor) {
+const char *cursor_peek(const PtxCursor *cursor) {
     return *cursor->token;
 }
 
-bool cursor_at_end(const Cursor *cursor) {
+bool cursor_at_end(const PtxCursor *cursor) {
     return **cursor->token == '\0';
 }
 
-const char *cursor_next(Cursor *cursor) {
+const char *cursor_next(PtxCursor *cursor) {
     return cursor_at_end(cursor) ? "" : *cursor->token++;
 }
 
-bool cursor_accept(Cursor *cursor, const char *token) {
+bool cursor_accept(PtxCursor *cursor, const char *token) {
     if (!g_str_equal(cursor_peek(cursor), token))
         return false;
     cursor_next(cursor);
     return true;
 }
 
-bool cursor_expect(Cursor *cursor, const char *token) {
+bool cursor_expect(PtxCursor *cursor, const char *token) {
     return cursor_accept(cursor, token) ||
            fail(cursor->error, "expected '%s' in the PTX, not '%s'", token, cursor_peek(cursor));
 }
 
-void cursor_skip_statement(Cursor *cursor) {
+void cursor_skip_statement(PtxCursor *cursor) {
     for (int depth = 0; !cursor_at_end(cursor);) {
         char mark = *cursor_next(cursor);
         depth += (mark == '{') - (mark == '}');
@@ -110,7 +110,7 @@ char *ptx_type_name(PtxType type) {
     return g_strdup_printf("%s%c%u", type.brain ? "b" : "", type.kind, 8 * type.size);
 }
 
-bool cursor_at_number(const Cursor *cursor) {
+bool cursor_at_number(const PtxCursor *cursor) {
     return *cursor_peek(cursor) == '-' || g_ascii_isdigit(*cursor_peek(cursor));
 }
 
@@ -118,7 +118,7 @@ static uint64_t real_bits(double value, PtxType type) {
     return type.size == 8 ? double_bits(value) : float_bits((float)value);
 }
 
-bool cursor_number(Cursor *cursor, PtxType type, uint64_t *bits) {
+bool cursor_number(PtxCursor *cursor, PtxType type, uint64_t *bits) {
     bool negative = cursor_accept(cursor, "-");
     const char *word = cursor_next(cursor);
     char form = word[0] == '0' ? g_ascii_tolower(word[1]) : '\0';
@@ -141,7 +141,7 @@ bool cursor_number(Cursor *cursor, PtxType type, uint64_t *bits) {
     return (end != word && !*end) || fail(cursor->error, "'%s' in the PTX is not a number", word);
 }
 
-bool cursor_declaration(Cursor *cursor, Declaration *declaration) {
+bool cursor_declaration(PtxCursor *cursor, Declaration *declaration) {
     enum { LARGEST = 1 << 24 };
     *declaration = (Declaration){0};
     while (*cursor_peek(cursor) == '.') {

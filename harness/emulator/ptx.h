@@ -15,17 +15,17 @@ GPtrArray *ptx_tokens(const char *text, GError **error);
 typedef struct {
     char *const *token;
     GError **error;
-} Cursor;
+} PtxCursor;
 
-const char *cursor_peek(const Cursor *cursor);
-const char *cursor_next(Cursor *cursor);
-unsigned cursor_line(const Cursor *cursor);
-bool cursor_at_end(const Cursor *cursor);
-bool cursor_accept(Cursor *cursor, const char *token);
-bool cursor_expect(Cursor *cursor, const char *token);
+const char *cursor_peek(const PtxCursor *cursor);
+const char *cursor_next(PtxCursor *cursor);
+unsigned cursor_line(const PtxCursor *cursor);
+bool cursor_at_end(const PtxCursor *cursor);
+bool cursor_accept(PtxCursor *cursor, const char *token);
+bool cursor_expect(PtxCursor *cursor, const char *token);
 
 /* Moves past the next `;`, or the block in braces that comes before it. */
-void cursor_skip_statement(Cursor *cursor);
+void cursor_skip_statement(PtxCursor *cursor);
 
 /* A type such as f32, s16 or pred. */
 typedef struct {
@@ -40,8 +40,8 @@ PtxType ptx_type(const char *word);
 char *ptx_type_name(PtxType type);
 
 /* An integer or a float, with its sign, as the bits of `type`. */
-bool cursor_number(Cursor *cursor, PtxType type, uint64_t *bits);
-bool cursor_at_number(const Cursor *cursor);
+bool cursor_number(PtxCursor *cursor, PtxType type, uint64_t *bits);
+bool cursor_at_number(const PtxCursor *cursor);
 
 /* `.align 4 .b8 name[24]`, after its state space. */
 typedef struct {
@@ -50,4 +50,4 @@ typedef struct {
     size_t size;
 } Declaration;
 
-bool cursor_declaration(Cursor *cursor, Declaration *declaration);
+bool cursor_declaration(PtxCursor *cursor, Declaration *declaration);

@@ -6,7 +6,7 @@
 
 #include "harness/emulator/program.h"
 
-typedef enum { USE_LOAD = 1, USE_STORE = 2, USE_ADD = 4, USE_OLD_VALUE = 8 } Use;
+typedef enum { USE_LOAD = 1, USE_STORE = 2, USE_ADD = 4, USE_OLD_VALUE = 8 } CellUse;
 
 /* A cell's low bits are its uses. The rest name its thread: 0 for none, all ones for several. */
 enum { USE_BITS = 4, ALL_USES = (1 << USE_BITS) - 1 };

@@ -1,218 +1,201 @@
 #include "harness/gate/advice.h"
 
-#include "reports/results.h"
+#include "base/strings.h"
+#include "harness/gate/blame.h"
+#include "harness/gate/speed_up.h"
 
 #include <math.h>
 
 const char advice_variants[] = "precise,intrinsic,ftz,fast-div,fast-sqrt,no-substitution,"
                                "substitution,substitution-div,no-ftz,fast-math";
 
-enum { CHOSEN, TORCH }; /* the tolerances of a row */
+/* Throughout, `rows` are the variants of one op and type. */
 
-typedef enum { SAFE, SAFE_IN_RANGE, TOO_CLOSE, UNSAFE } Verdict;
-
-static const char *const verdict_names[] = {"safe", "safe-in-range", "too-close", "unsafe"};
-
-static json_t *tolerance_of(const json_t *row, size_t which) {
-    return json_array_get(json_object_get(row, "tolerances"), which);
+/* Safe, too close or unsafe, for one set of inputs. */
+static Verdict verdict_on_use(const ToleranceUse *use, bool estimated) {
+    if (!use)
+        return VERDICT_UNSAFE;
+    if (estimated && fabs(use->share - 1) <= 0.25)
+        return VERDICT_TOO_CLOSE;
+    return use->share <= 1 ? VERDICT_SAFE : VERDICT_UNSAFE;
 }
 
-/* How a row fares at the inputs that precise passes. Verdicts and blame rest on this. */
-static json_t *added_by(const json_t *row, size_t which) {
-    return json_member(tolerance_of(row, which), "added");
-}
-
-/* SAFE, TOO_CLOSE or UNSAFE, for one set of inputs. */
-static Verdict weigh(const json_t *usage, bool estimated) {
-    double share = json_number(usage, "share");
-    if (!usage)
-        return UNSAFE;
-    if (estimated && fabs(share - 1) <= 0.25)
-        return TOO_CLOSE;
-    return share <= 1 ? SAFE : UNSAFE;
-}
-
-/* `standing` is one of the row's tolerances, or what it adds. */
-static Verdict verdict_on(const json_t *rows, const json_t *row, const json_t *standing) {
-    bool estimated = json_member(row, "estimated_because") ||
-                     json_member(results_variant(rows, "precise"), "estimated_because");
-    Verdict overall = weigh(json_member(standing, "overall"), estimated);
-    Verdict typical = weigh(json_member(standing, "typical"), estimated);
-    if (overall != UNSAFE)
+/* `outcome` is one of the row's, or null. */
+static Verdict verdict_on(const Rows *rows, const Row *row, const ToleranceOutcome *outcome) {
+    if (!outcome)
+        return VERDICT_UNSAFE;
+    bool estimated = row->estimated_because || rows_variant(rows, "precise")->estimated_because;
+    Verdict overall = verdict_on_use(outcome->overall, estimated);
+    if (overall != VERDICT_UNSAFE)
         return overall;
-    return typical == SAFE ? SAFE_IN_RANGE : typical;
+    Verdict typical = verdict_on_use(outcome->typical, estimated);
+    return typical == VERDICT_SAFE ? VERDICT_SAFE_IN_RANGE : typical;
 }
 
-static Verdict verdict_of(const json_t *rows, const json_t *row, size_t which) {
-    return verdict_on(rows, row, added_by(row, which));
+/* A verdict rests on how a row fares at the inputs that precise passes. */
+static Verdict verdict_of(const Rows *rows, const Row *row, size_t tolerance) {
+    const ToleranceCheck *check = standing_tolerance(&row->standing, tolerance);
+    return verdict_on(rows, row, check ? check->added : NULL);
 }
 
-static json_t *beyond_of(const json_t *rows, const char *variant) {
-    return json_member(added_by(results_variant(rows, variant), CHOSEN), "beyond");
-}
-
-static bool exceeds(const json_t *rows, const char *variant) {
-    return beyond_of(rows, variant) != NULL;
-}
-
-static double count_beyond(const json_t *rows, const char *variant) {
-    return json_number(beyond_of(rows, variant), "count");
-}
-
-static bool differ(const json_t *rows, const char *one, const char *other) {
-    return !json_equal(json_object_get(results_variant(rows, one), "digest"),
-                       json_object_get(results_variant(rows, other), "digest"));
-}
-
-/* Whether adding a part to `without` breaks the tolerance. If that is broken already, any change
- * moves some inputs across its edge, so it takes more faults, or a tenth more inputs. */
-static bool worsens(const json_t *rows, const char *with, const char *without) {
-    return exceeds(rows, with) && (!exceeds(rows, without) ||
-                                   results_count_faults(results_variant(rows, with)) >
-                                       results_count_faults(results_variant(rows, without)) ||
-                                   count_beyond(rows, with) > 1.1 * count_beyond(rows, without));
-}
-
-/* If no part is to blame alone, all that change a result are. */
-static json_t *blame_of(const json_t *rows) {
-    static const struct {
-        const char *name, *with, *without;
-    } parts[] = {{"ftz", "ftz", "precise"},
-                 {"prec-div", "substitution-div", "substitution"},
-                 {"prec-sqrt", "fast-sqrt", "precise"},
-                 {"substitution", "substitution", "precise"}};
-    json_t *blame = json_array();
-    for (int alone = 1;
-         alone >= 0 && json_array_size(blame) == 0 && worsens(rows, "fast-math", "precise");
-         alone--)
-        for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-            if ((alone ? worsens : differ)(rows, parts[i].with, parts[i].without))
-                json_array_append_new(blame, json_string(parts[i].name));
-    return blame;
+/* How a row fares at all inputs, or NULL. */
+static const ToleranceOutcome *chosen_outcome(const Row *row) {
+    const ToleranceCheck *check = standing_tolerance(&row->standing, TOLERANCE_CHOSEN);
+    return check ? &check->all : NULL;
 }
 
 /* In nanoseconds, or else in instructions, or 0 if neither is known. A correctly rounded division
  * or root is one instruction of PTX, but about eight of machine code. */
-static double cost_of(const json_t *row, const char *end) {
-    const json_t *time = results_time(row, "compute") ? results_time(row, "compute")
-                                                      : results_time(row, "streaming");
-    const json_t *counts = json_member(row, "instructions");
-    return time ? json_number(time, end)
-                : json_number(counts, "total") + 7 * json_number(counts, "divide");
+static Estimate cost_of(const Row *row) {
+    const Estimate *time = timing_in(row->cost.timing, REGIME_COMPUTE);
+    if (!time)
+        time = timing_in(row->cost.timing, REGIME_STREAMING);
+    if (time)
+        return *time;
+    const Instructions *instructions = row->cost.instructions;
+    double count = instructions ? instructions->total + 7 * instructions->counts[COST_DIVIDE] : 0;
+    return (Estimate){count, count, count};
 }
 
-/* The cheapest of the variants that are at least as good as `worst` for all the ops, or NULL.
- * What is advised must meet the tolerance, also where precise does not. */
-static const char *cheapest(const json_t *groups, Verdict worst, bool by_flags) {
-    const json_t *first = json_array_get(groups, 0);
-    const char *best = NULL;
+/* Adds up a variant's costs, unless it is worse than `worst` for some op. What is advised must meet
+ * the tolerance, also where precise does not. */
+static bool total_cost(const Groups *groups, const char *variant, Verdict worst, Estimate *total) {
+    FOR_EACH (rows, *groups) {
+        const Row *row = rows_variant(rows, variant);
+        if (!row || verdict_on(rows, row, chosen_outcome(row)) > worst)
+            return false;
+        Estimate cost = cost_of(row);
+        total->low += cost.low;
+        total->high += cost.high;
+    }
+    return true;
+}
+
+/* A build can only change its flags, while one op can also change its source. */
+static bool may_be_advised(const Row *row, bool by_flags) {
+    const char *variant = row->key.variant;
+    if (row->evidence == EVIDENCE_CPU || g_str_equal(variant, "as-built"))
+        return false;
+    return !by_flags || !g_str_equal(variant, "intrinsic");
+}
+
+/* The cheapest of the variants that are at least as good as `worst` for all the ops: its row of the
+ * first op, or NULL. */
+static const Row *cheapest(const Groups *groups, Verdict worst, bool by_flags) {
+    const Row *best = NULL;
     double to_beat = INFINITY;
-    for (size_t i = 0; i < json_array_size(first); i++) {
-        const char *variant = json_text(json_array_get(first, i), "variant");
-        bool good = !g_str_has_prefix(variant, "cpu") && !g_str_equal(variant, "as-built") &&
-                    !(by_flags && g_str_equal(variant, "intrinsic"));
-        double low = 0;
-        double high = 0;
-        for (size_t j = 0; good && j < json_array_size(groups); j++) {
-            const json_t *rows = json_array_get(groups, j);
-            const json_t *row = results_variant(rows, variant);
-            good = verdict_on(rows, row, tolerance_of(row, CHOSEN)) <= worst;
-            low += cost_of(row, "low");
-            high += cost_of(row, "high");
-        }
-        if (good && high * LEAST_GAIN < to_beat) {
-            best = variant;
-            to_beat = low;
+    FOR_EACH (row, groups->at[0]) {
+        Estimate cost = {0};
+        if (may_be_advised(row, by_flags) && total_cost(groups, row->key.variant, worst, &cost) &&
+            cost.high * LEAST_GAIN < to_beat) {
+            best = row;
+            to_beat = cost.low;
         }
     }
     return best;
 }
 
-static json_t *choice_json(const json_t *rows, const char *variant) {
-    const json_t *row = variant ? results_variant(rows, variant) : NULL;
-    return row ? json_pack("{ss sO sO}", "variant", variant, "flags", json_object_get(row, "flags"),
-                           "source", json_object_get(row, "source"))
-               : json_null();
+/* Never null, since that would mean that no flags will do. */
+static GStrv copy_flags(const Row *row) {
+    return row->flags ? g_strdupv(row->flags) : g_new0(char *, 1);
+}
+
+static Choice *choose_variant(const Rows *rows, Verdict worst) {
+    Rows only = *rows;
+    const Row *row = cheapest(&(Groups){&only, 1}, worst, false);
+    if (!row)
+        return NULL;
+    Choice *choice = g_new(Choice, 1);
+    *choice = (Choice){g_strdup(row->key.variant), copy_flags(row), g_strdup(row->source)};
+    return choice;
+}
+
+static GStrv choose_flags(const Groups *groups, Verdict worst) {
+    const Row *row = cheapest(groups, worst, true);
+    return row ? copy_flags(row) : NULL;
 }
 
 /* A fault among normal numbers, or an error beyond the loosest limit that OpenCL sets. */
-static bool is_badly_wrong(const json_t *row) {
-    const json_t *faults = json_object_get(row, "faults");
-    bool wrong = json_number(row, "max_ulp_normal") > 16;
-    for (size_t i = 0; i < json_array_size(faults); i++)
-        wrong |= !g_str_has_prefix(json_text(json_array_get(faults, i), "kind"), "flushed");
-    return wrong;
+static bool is_badly_wrong(const Row *row) {
+    FOR_EACH (fault, row->accuracy.faults)
+        if (fault->kind != FAULT_FLUSHED_INPUT && fault->kind != FAULT_FLUSHED_OUTPUT)
+            return true;
+    return row->accuracy.max[METRIC_ULP_NORMAL].value > 16;
 }
 
-/* The fast math that the user's flags have, and how they fare. */
-static json_t *today_json(const json_t *rows) {
-    const json_t *row = results_variant(rows, "as-built");
-    g_autoptr(json_t) parts = results_fast_math_flags(row);
-    if (json_array_size(parts) == 0)
-        return json_null();
-    return json_pack("{sO ss ss}", "flags", parts, "verdict",
-                     verdict_names[verdict_of(rows, row, CHOSEN)], "torch_verdict",
-                     verdict_names[verdict_of(rows, row, TORCH)]);
+static AsBuilt *as_built_new(const Rows *rows) {
+    const Row *row = rows_variant(rows, "as-built");
+    g_auto(GStrv) flags = row ? row_fast_math_flags(row) : NULL;
+    if (strings_count(flags) == 0)
+        return NULL;
+    AsBuilt *as_built = g_new(AsBuilt, 1);
+    *as_built = (AsBuilt){.flags = g_steal_pointer(&flags),
+                          .verdict = verdict_of(rows, row, TOLERANCE_CHOSEN),
+                          .torch_verdict = verdict_of(rows, row, TOLERANCE_TORCH)};
+    return as_built;
 }
 
-static json_t *advise(json_t *rows) {
-    const json_t *precise = results_variant(rows, "precise");
-    const json_t *fast = results_variant(rows, "fast-math");
-    g_autoptr(json_t) alone = json_pack("[O]", rows);
-    // clang-format off
-    return json_pack("{sO sO ss sO so sO sO sO ss sb s{so? so?} so so so sb sO sO}",
-        "op", json_object_get(fast, "op"), "dtype", json_object_get(fast, "dtype"),
-        "verdict", verdict_names[verdict_of(rows, fast, CHOSEN)],
-        "safe_ranges", json_object_get(tolerance_of(fast, CHOSEN), "within"), "blame", blame_of(rows),
-        "tolerance", json_object_get(tolerance_of(fast, CHOSEN), "tolerance"),
-        "evidence", json_object_get(json_member(precise, "estimated_because") ? precise : fast, "evidence"),
-        "exhaustive", json_object_get(fast, "exhaustive"),
-        "torch_verdict", verdict_names[verdict_of(rows, fast, TORCH)], "precise_is_wrong", is_badly_wrong(precise),
-        "speed_up", "streaming", results_speed_up(precise, fast, "streaming"), "compute", results_speed_up(precise, fast, "compute"),
-        "cheapest", choice_json(rows, cheapest(alone, SAFE, false)),
-        "cheapest_in_range", choice_json(rows, cheapest(alone, SAFE_IN_RANGE, false)),
-        "today", today_json(rows), "precise_is_beyond", json_member(tolerance_of(precise, CHOSEN), "beyond") != NULL,
-        "typical", json_object_get(fast, "typical"), "typical_source", json_object_get(fast, "typical_source"));
-    // clang-format on
+Evidence advice_evidence(const Row *precise, const Row *fast) {
+    return precise->estimated_because ? precise->evidence : fast->evidence;
 }
 
-static const char *obstacle(const json_t *rows) {
+static Advice advise(const Rows *rows) {
+    const Row *precise = rows_variant(rows, "precise");
+    const Row *fast = rows_variant(rows, "fast-math");
+    const ToleranceCheck *chosen = &fast->standing.tolerances.at[TOLERANCE_CHOSEN];
+    const ToleranceOutcome *of_precise = chosen_outcome(precise);
+    Advice advice = {.op = g_strdup(fast->key.op),
+                     .format = fast->key.format,
+                     .verdict = verdict_of(rows, fast, TOLERANCE_CHOSEN),
+                     .torch_verdict = verdict_of(rows, fast, TOLERANCE_TORCH),
+                     .blame = blame_fast_math(rows),
+                     .tolerance = g_strdup(chosen->tolerance),
+                     .evidence = advice_evidence(precise, fast),
+                     .exhaustive = fast->accuracy.exhaustive,
+                     .precise_is_wrong = is_badly_wrong(precise),
+                     .precise_is_beyond = of_precise && of_precise->beyond,
+                     .speed_up = speed_ups_between(precise, fast),
+                     .cheapest = choose_variant(rows, VERDICT_SAFE),
+                     .cheapest_in_range = choose_variant(rows, VERDICT_SAFE_IN_RANGE),
+                     .today = as_built_new(rows),
+                     .typical = fast->typical,
+                     .typical_source = fast->typical_source};
+    FOR_EACH (range, chosen->within)
+        LIST_ADD(advice.safe_ranges, *range);
+    return advice;
+}
+
+/* Why the rows allow no verdict, or NULL. */
+static const char *find_obstacle(const Rows *rows) {
     g_auto(GStrv) needed = g_strsplit(advice_variants, ",", 0);
     for (char **variant = needed; *variant; variant++)
-        if (!results_variant(rows, *variant) && !g_str_equal(*variant, "intrinsic"))
+        if (!rows_variant(rows, *variant) && !g_str_equal(*variant, "intrinsic"))
             return "it was not measured under every part of fast math";
-    return json_member(tolerance_of(results_variant(rows, "fast-math"), CHOSEN), "overall")
-               ? NULL
-               : "no input was held to the tolerance";
+    const ToleranceOutcome *outcome = chosen_outcome(rows_variant(rows, "fast-math"));
+    return outcome && outcome->overall ? NULL : "no input was held to the tolerance";
 }
 
-bool advice_add(json_t *document, GError **error) {
-    g_autoptr(json_t) groups = results_by_op(document);
-    json_t *advice = json_array();
-    json_object_update_new(document, json_pack("{so sn}", "advice", advice, "recommendation"));
-    bool whole =
-        json_array_size(groups) > 0 && json_array_size(json_object_get(document, "failures")) == 0;
-    Verdict worst = SAFE;
-    for (size_t i = 0; i < json_array_size(groups); i++) {
-        json_t *rows = json_array_get(groups, i);
-        if (obstacle(rows)) {
-            whole = whole && fail(error, "there is no advice on %s: %s",
-                                  json_text(json_array_get(rows, 0), "op"), obstacle(rows));
-            continue;
-        }
-        json_array_append_new(advice, advise(rows));
-        worst = MAX(worst, verdict_of(rows, results_variant(rows, "fast-math"), CHOSEN));
+static Recommendation *recommendation_new(const Results *results, const Groups *groups) {
+    Recommendation *recommendation = g_new0(Recommendation, 1);
+    FOR_EACH (advice, results->advice)
+        recommendation->verdict = MAX(recommendation->verdict, advice->verdict);
+    recommendation->flags = choose_flags(groups, VERDICT_SAFE);
+    recommendation->flags_in_range = choose_flags(groups, VERDICT_SAFE_IN_RANGE);
+    return recommendation;
+}
+
+bool advice_add(Results *results, GError **error) {
+    g_auto(Groups) groups = rows_by_op(&results->rows);
+    bool complete = groups.count > 0 && results->failures.count == 0;
+    results->advised = true;
+    FOR_EACH (rows, groups) {
+        const char *obstacle = find_obstacle(rows);
+        if (!obstacle)
+            LIST_ADD(results->advice, advise(rows));
+        else if (complete)
+            complete = fail(error, "there is no advice on %s: %s", rows->at->key.op, obstacle);
     }
-    const json_t *first = json_array_get(groups, 0);
-    const char *choices[] = {whole ? cheapest(groups, SAFE, true) : NULL,
-                             whole ? cheapest(groups, SAFE_IN_RANGE, true) : NULL};
-    if (whole)
-        json_object_set_new(
-            document, "recommendation",
-            json_pack(
-                "{ss sO? sO?}", "verdict", verdict_names[worst], "flags",
-                choices[0] ? json_object_get(results_variant(first, choices[0]), "flags") : NULL,
-                "flags_in_range",
-                choices[1] ? json_object_get(results_variant(first, choices[1]), "flags") : NULL));
-    return whole;
+    if (complete)
+        results->recommendation = recommendation_new(results, &groups);
+    return complete;
 }

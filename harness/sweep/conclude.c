@@ -1,77 +1,87 @@
 #include "harness/sweep/conclude.h"
 
+#include "harness/inputs/landmarks.h"
+#include "harness/judge/row.h"
 #include "harness/sweep/edges.h"
-#include "harness/sweep/landmarks.h"
-#include "harness/sweep/part.h"
-#include "harness/sweep/row.h"
+
 #include "harness/sweep/search.h"
 #include "harness/sweep/tail.h"
 
-bool conclude_searches(Station *station, size_t kernel, Tally *tally, GError **error) {
-    const Sweep *sweep = station->sweep;
+/* Code can be wrong at one jump and right all around it, which leaves a sample no hint. */
+static void doubt_jumps(const SweepThread *thread, Tally *tally) {
+    for (size_t region = 0; region < plan_region_count(thread->sweep->plan); region++)
+        if (thread->critical->jumps[region])
+            for (size_t i = 0; i < thread->sweep->policy->tolerance_count; i++)
+                tally->tolerances[i].near[region] |= NEAR_OVERALL | NEAR_TYPICAL;
+}
+
+bool conclude_searches(SweepThread *thread, size_t kernel, Tally *tally, GError **error) {
+    const Sweep *sweep = thread->sweep;
     const Plan *plan = sweep->plan;
     bool searches = plan_owns(plan, SECTION_SEARCH);
     /* The digest of `want` tells whether the function has changed, which a hint does not do. */
-    for (guint i = 0; searches && i < plan->hints->len; i++)
-        tally->want_digest -=
-            judge_digest_want(&station->judge, g_array_index(plan->hints, Input, i));
-    /* Code can be wrong at one jump and right all around it, which leaves a sample no hint. */
-    for (size_t region = 0; region < tally->region_count; region++)
-        for (size_t i = 0; sweep->critical->jumps[region] && i < sweep->policy->tolerance_count;
-             i++)
-            tally->breaches[i].near[region] |= NEAR_OVERALL | NEAR_TYPICAL;
-    if ((plan_is_sample(plan) && !search_critical(station, kernel, tally, error)) ||
-        (searches && sweep_searches(sweep) && !search_worst(station, kernel, tally, error)))
+    if (searches)
+        for (guint i = 0; i < plan->hints->len; i++)
+            tally->want_digest -=
+                judge_digest_want(&thread->judge, g_array_index(plan->hints, Input, i));
+    doubt_jumps(thread, tally);
+    if ((plan_is_sample(plan) && !search_critical(thread, kernel, tally, error)) ||
+        (searches && sweep_searches(sweep) && !search_worst(thread, kernel, tally, error)))
         return false;
-    if (plan_is_sample(plan) && plan->arity == 1 && !edges_sharpen(station, kernel, tally, error))
+    if (plan_is_sample(plan) && plan->arity == 1 && !edges_sharpen(thread, kernel, tally, error))
         return false;
-    return (!searches || tail_search(station, kernel, tally, error)) &&
-           (!sweep_searches(sweep) || search_breach(station, kernel, tally, error));
+    return (!searches || tail_search(thread, kernel, tally, error)) &&
+           (!sweep_searches(sweep) || search_breach(thread, kernel, tally, error));
 }
 
-static json_t *point_json(const Plan *plan, Input input, const Point *point) {
-    Case example = {input, point->got, point->want};
-    json_t *entry = point->undecided ? row_undecided(plan, example) : row_example(plan, example);
-    json_object_update_new(entry,
-                           json_pack("{so ss?}", "ulp",
-                                     isnan(point->error) ? json_null() : json_real(point->error),
-                                     "fault", fault_names[point->fault]));
-    return entry;
+static Point point_of(const Judge *judge, Input input, const Examination *result) {
+    Point point = {.example = row_case(judge->plan, judge->output,
+                                       (Witness){input, result->got, result->want}),
+                   .fault = result->fault};
+    if (result->undecided)
+        point.example.want = (Value){0};
+    if (format_is_float(judge->output) && !isnan(result->error))
+        point.ulp = (MaybeReal){(double)result->error, true};
+    return point;
 }
 
-/* The inputs of --at, or else the special values that were selected. */
-static bool add_points(json_t *points, Station *station, size_t kernel, GError **error) {
-    const Plan *plan = station->sweep->plan;
-    g_autoptr(GArray) inputs = plan->coverage == COVER_LISTED
-                                   ? g_array_ref(plan->landmarks)
-                                   : landmarks_special(station->sweep->op);
+/* The inputs of --at, or else for floats the special values that were selected. */
+static bool add_points(Accuracy *accuracy, SweepThread *thread, size_t kernel, GError **error) {
+    const Plan *plan = thread->sweep->plan;
+    bool listed = plan->coverage == COVER_LISTED;
+    if (!listed && !sweep_is_of_floats(thread->sweep))
+        return true;
+    g_autoptr(GArray) inputs =
+        listed ? g_array_ref(plan->landmarks) : landmarks_special(thread->sweep->problem);
     for (guint i = 0; i < inputs->len; i++) {
         Input input = g_array_index(inputs, Input, i);
-        Point point;
-        Point in_tail;
+        Examination in_body;
+        Examination in_tail;
         bool differs = false;
         if (!plan_contains(plan, input))
             continue;
-        if (!station_examine(station, kernel, input, IN_BODY, NULL, &point, error) ||
-            !tail_examine(station, kernel, input, FAULT_NONE, &in_tail, &differs, error))
+        if (!thread_examine(thread, kernel, input, IN_BODY, NULL, &in_body, error) ||
+            !tail_examine(thread, kernel, input, FAULT_NONE, &in_tail, &differs, error))
             return false;
-        json_t *entry = point_json(plan, input, &point);
-        if (differs)
-            json_object_set_new(entry, "tail", point_json(plan, input, &in_tail));
-        json_array_append_new(points, entry);
+        Point *point = LIST_NEW(accuracy->points);
+        *point = point_of(&thread->judge, input, &in_body);
+        if (differs) {
+            point->tail = g_new(Point, 1);
+            *point->tail = point_of(&thread->judge, input, &in_tail);
+        }
     }
     return true;
 }
 
-static bool look_up_examples(Station *station, size_t kernel, Tally *tally, GError **error) {
-    for (Fault kind = FAULT_NONE + 1; kind < FAULT_KINDS; kind++) {
-        Case *example = &tally->faults[kind].example;
-        Point point;
+static bool look_up_examples(SweepThread *thread, size_t kernel, Tally *tally, GError **error) {
+    for (FaultKind kind = FAULT_NONE + 1; kind < FAULT_KINDS; kind++) {
+        Witness *example = &tally->faults[kind].example;
+        Examination point;
         if (!tally->faults[kind].found)
             continue;
-        if (!station_examine(station, kernel, example->input, IN_BODY, NULL, &point, error) ||
+        if (!thread_examine(thread, kernel, example->input, IN_BODY, NULL, &point, error) ||
             (point.fault != kind &&
-             !tail_examine(station, kernel, example->input, kind, &point, &(bool){0}, error)))
+             !tail_examine(thread, kernel, example->input, kind, &point, &(bool){0}, error)))
             return false;
         example->got = point.got;
         example->want = point.want;
@@ -79,22 +89,19 @@ static bool look_up_examples(Station *station, size_t kernel, Tally *tally, GErr
     return true;
 }
 
-json_t *conclude_row(Station *station, size_t kernel, Tally *tally, GError **error) {
-    const Sweep *sweep = station->sweep;
-    const Plan *plan = sweep->plan;
-    g_autoptr(json_t) points = json_array();
-    if (!look_up_examples(station, kernel, tally, error) ||
-        !add_points(points, station, kernel, error))
-        return NULL;
+bool conclude_row(SweepThread *thread, size_t kernel, Tally *tally, Row *row, GError **error) {
+    const Sweep *sweep = thread->sweep;
+    const Candidate *candidate = sweep->kernels[kernel]->candidate;
+    const Format *output = thread->judge.output;
+    if (!look_up_examples(thread, kernel, tally, error))
+        return false;
     for (Metric metric = 0; metric < METRICS; metric++)
-        worst_resolve(&tally->worst[metric], station->judge.reference);
-
-    json_t *part = plan->is_part ? part_write(tally, plan) : NULL;
-    const Entry *entry = &station->entries[kernel];
-    json_t *row = row_accuracy(plan, tally, entry->bound);
-    json_object_update_new(row, json_pack("{sO so*}", "points", points, "tally", part));
+        worst_resolve(&tally->worst[metric], thread->judge.reference);
+    if (sweep->plan->is_shard)
+        row->tally = tally_copy_stored(tally);
+    row->accuracy = row_accuracy(sweep->plan, output, tally, &candidate->bound);
     if (sweep->policy->purpose != PURPOSE_RUN)
-        json_object_update_new(row, row_policy(plan, tally, sweep->policy, entry->variant,
-                                               sweep->kernels[kernel] == sweep->advised));
-    return row;
+        row->standing = row_standing(sweep->plan, output, tally, sweep->policy, candidate,
+                                     sweep->kernels[kernel] == sweep->advised);
+    return add_points(&row->accuracy, thread, kernel, error);
 }

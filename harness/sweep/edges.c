@@ -1,16 +1,19 @@
 #include "harness/sweep/edges.h"
 
+#include "harness/judge/faults.h"
+
 /* Scattered faults could otherwise lead an edge on and on. */
 enum { MAX_ROUNDS = 32 };
 
 /* The probes in a round, unless all inputs within reach fit in one. */
 enum { COARSE_PROBES = 32 };
 
-/* The inputs that are sought have `kind` in `kinds`, which is an array of the kernel's entry. */
+/* The inputs that are sought have `kind` in `kinds`, which is an array of the kernel's evaluation.
+ */
 typedef struct {
     size_t kernel;
     const uint8_t *kinds;
-    Fault kind;
+    FaultKind kind;
     /* A survey leaves lone inputs beyond a tolerance, which say nothing of those between. */
     bool skips_searches;
 } Sought;
@@ -29,10 +32,10 @@ static size_t farthest(Sought sought, size_t count, bool upward, Span *span) {
 
 /* Moves `edge` towards `limit` for as long as there are faults within `reach` of it. Each round
  * probes evenly spaced inputs and moves to the farthest with the fault; the next looks closer. */
-static bool extend(Station *station, Sought sought, Span *span, bool upward, uint64_t limit,
+static bool extend(SweepThread *thread, Sought sought, Span *span, bool upward, uint64_t limit,
                    GError **error) {
     uint64_t *edge = upward ? &span->last : &span->first;
-    uint64_t reach = 2 * station->sweep->plan->stride;
+    uint64_t reach = 2 * thread->sweep->plan->stride;
     for (int round = 0; round < MAX_ROUNDS && *edge != limit; round++) {
         reach = MIN(reach, upward ? limit - *edge : *edge - limit);
         uint64_t step = reach <= PROBE_SIZE ? 1 : (reach - 1) / COARSE_PROBES + 1;
@@ -40,8 +43,8 @@ static bool extend(Station *station, Sought sought, Span *span, bool upward, uin
         Input inputs[PROBE_SIZE];
         for (size_t i = 0; i < count; i++)
             inputs[i] = (Input){{upward ? *edge + (i + 1) * step : *edge - (count - i) * step}};
-        Probe probe = {.kernel = sought.kernel, .inputs = inputs, .count = count};
-        if (!station_probe(station, probe, error))
+        InputProbe probe = {.kernel = sought.kernel, .inputs = inputs, .count = count};
+        if (!thread_probe(thread, probe, error))
             return false;
 
         size_t moved = farthest(sought, count, upward, span);
@@ -56,22 +59,22 @@ static bool extend(Station *station, Sought sought, Span *span, bool upward, uin
 }
 
 /* The spans are of one section. They reach no further than the next one's first input. */
-static bool sharpen(Station *station, Sought sought, GArray *array, GError **error) {
-    const Plan *plan = station->sweep->plan;
+static bool sharpen(SweepThread *thread, Sought sought, Spans *array, GError **error) {
+    const Plan *plan = thread->sweep->plan;
     spans_condense(array, plan->format);
-    Span *spans = (Span *)array->data;
+    Span *spans = array->at;
     uint64_t lowest = MAX(plan->first, format_ordinal(plan->format, -INFINITY));
-    for (guint i = 0; i < array->len; i++) {
+    for (size_t i = 0; i < array->count; i++) {
         /* The search stops short of the nearest input that is known to be sound. */
         Span *span = &spans[i];
         uint64_t highest =
-            i + 1 < array->len ? spans[i + 1].first - 1 : MIN(plan->last, plan->infinity);
+            i + 1 < array->count ? spans[i + 1].first - 1 : MIN(plan->last, plan->infinity);
         uint64_t below = span->open_before ? span->before + 1 - MIN(span->before + 1, plan->stride)
                                            : span->before + 1;
         uint64_t above = span->open_after ? span->after - 1 + MIN(~(span->after - 1), plan->stride)
                                           : span->after - 1;
-        if (!extend(station, sought, span, false, MAX(lowest, below), error) ||
-            !extend(station, sought, span, true, MIN(highest, above), error))
+        if (!extend(thread, sought, span, false, MAX(lowest, below), error) ||
+            !extend(thread, sought, span, true, MIN(highest, above), error))
             return false;
         lowest = span->last + 1;
     }
@@ -84,29 +87,34 @@ static int compare_sections(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-static bool sharpen_set(Station *station, Sought sought, FaultSet *set, GError **error) {
-    g_autoptr(GArray) all = set->spans[0];
-    GArray *sharp = set->spans[0] = g_array_new(FALSE, FALSE, sizeof(Span));
-    const Span *spans = (const Span *)all->data;
-    g_array_sort(all, compare_sections);
-    for (guint i = 0; i < all->len;) {
-        g_autoptr(GArray) some = g_array_new(FALSE, FALSE, sizeof(Span));
-        uint32_t section = spans[i].section;
-        for (; i < all->len && spans[i].section == section; i++)
-            g_array_append_val(some, spans[i]);
+static bool sharpen_set(SweepThread *thread, Sought sought, FaultTally *set, GError **error) {
+    Spans *all = &set->spans[0];
+    if (all->count == 0)
+        return true;
+    qsort(all->at, all->count, sizeof(Span), compare_sections);
+    size_t kept = 0;
+    for (size_t first = 0, end = 0; first < all->count; first = end) {
+        uint32_t section = all->at[first].section;
+        while (end < all->count && all->at[end].section == section)
+            end++;
+        /* A view, which can only shrink. */
+        Spans some = {all->at + first, end - first};
         bool skipped = sought.skips_searches && section == SECTION_SEARCH;
-        if (!skipped && !sharpen(station, sought, some, error))
+        if (!skipped && !sharpen(thread, sought, &some, error))
             return false;
-        g_array_append_vals(sharp, some->data, some->len);
+        memmove(all->at + kept, some.at, some.count * sizeof(Span));
+        kept += some.count;
     }
+    all->count = kept;
     return true;
 }
 
-bool edges_sharpen(Station *station, size_t kernel, Tally *tally, GError **error) {
-    const Sweep *sweep = station->sweep;
-    const Entry *entry = &station->entries[kernel];
-    for (Fault kind = FAULT_NONE + 1; kind < FAULT_KINDS; kind++)
-        if (!sharpen_set(station, (Sought){.kernel = kernel, .kinds = entry->kinds, .kind = kind},
+bool edges_sharpen(SweepThread *thread, size_t kernel, Tally *tally, GError **error) {
+    const Sweep *sweep = thread->sweep;
+    const Evaluation *evaluation = &thread->kernels[kernel].evaluation;
+    for (FaultKind kind = FAULT_NONE + 1; kind < FAULT_KINDS; kind++)
+        if (!sharpen_set(thread,
+                         (Sought){.kernel = kernel, .kinds = evaluation->kinds, .kind = kind},
                          &tally->faults[kind], error))
             return false;
 
@@ -116,6 +124,6 @@ bool edges_sharpen(Station *station, size_t kernel, Tally *tally, GError **error
         return true;
     size_t shown = kernel == 0 ? 0 : STATED_TOLERANCES;
     Sought beyond = {
-        .kernel = kernel, .kinds = entry->marks[shown], .kind = 1, .skips_searches = true};
-    return sharpen_set(station, beyond, &tally->breaches[shown].beyond, error);
+        .kernel = kernel, .kinds = evaluation->marks[shown], .kind = 1, .skips_searches = true};
+    return sharpen_set(thread, beyond, &tally->tolerances[shown].beyond, error);
 }

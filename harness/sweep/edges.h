@@ -2,7 +2,7 @@
  * searching the gaps beside them. */
 #pragma once
 
-#include "harness/sweep/station.h"
+#include "harness/sweep/thread.h"
 
 /* For a sample of one argument. Each section's ranges are done apart from the others'. */
-bool edges_sharpen(Station *station, size_t kernel, Tally *tally, GError **error);
+bool edges_sharpen(SweepThread *thread, size_t kernel, Tally *tally, GError **error);

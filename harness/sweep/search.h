@@ -6,14 +6,14 @@
  * few binades down. The search is seeded, and runs on one thread. */
 #pragma once
 
-#include "harness/sweep/station.h"
+#include "harness/sweep/thread.h"
 
 /* Sharpens the maxima and fault ranges of a tally. */
-bool search_worst(Station *station, size_t kernel, Tally *tally, GError **error);
+bool search_worst(SweepThread *thread, size_t kernel, Tally *tally, GError **error);
 
 /* The same search for the input that uses most of a tolerance, where the sample comes near its
  * limit. It changes only how the tally stands under the policy. */
-bool search_breach(Station *station, size_t kernel, Tally *tally, GError **error);
+bool search_breach(SweepThread *thread, size_t kernel, Tally *tally, GError **error);
 
 /* Sharpens a tally at the inputs of critical.h, or at those of them that are this shard's. */
-bool search_critical(Station *station, size_t kernel, Tally *tally, GError **error);
+bool search_critical(SweepThread *thread, size_t kernel, Tally *tally, GError **error);

@@ -1,7 +1,9 @@
-/* Runs kernels over a plan's inputs on all threads, and judges them. */
+/* Runs kernels over a plan's inputs on all threads, judges them, and searches for worse inputs. */
 #pragma once
 
-#include "harness/sweep/station.h"
+#include "harness/sweep/setup.h"
+#include "model/row.h"
 
-/* Gives an array with the accuracy fields of each kernel, or NULL. */
-json_t *sweep_run(const Sweep *sweep, GError **error);
+/* Fills in the `accuracy`, `standing` and, for a shard, `tally` of a row for each kernel. The rows
+ * must be cleared after a failure too. */
+bool sweep_run(const Sweep *sweep, Row *rows, GError **error);

@@ -1,34 +1,40 @@
 #include "harness/sweep/tail.h"
 
-#include "harness/sweep/landmarks.h"
-#include "reports/results.h"
+#include "harness/inputs/tail_inputs.h"
+#include "harness/judge/integers.h"
 
 enum {
     MAX_RESULTS = 8,
-    SPREAD = 1024,
-    MOST_TO_TAKE_ALL = 1 << 16,
+
     ALL_COUNTS = (1 << TAIL_COUNTS) - 1
 };
 
 /* An input's results in the tail that are not the body's, each with its first place. */
 typedef struct {
     size_t count;
-    Place places[MAX_RESULTS];
-    double results[MAX_RESULTS];
-} Others;
+    TailPlace places[MAX_RESULTS];
+    Number results[MAX_RESULTS];
+} TailResults;
 
-bool tail_is_tried(const Kernel *kernel) {
-    return kernel->tail_counts[0] > 0 && kernel->op->method > METHOD_FIRST;
+static bool tail_is_tried(const Kernel *kernel) {
+    return kernel->tail_counts[0] > 0 && kernel->problem->method > METHOD_FIRST;
 }
 
-unsigned tail_counts_for(const Plan *plan, Input input) {
+/* The counts at which to launch an input, as a bit for each of a kernel's tail_counts. A listed
+ * input gets them all, and any other the first and one more. */
+static unsigned tail_counts_for(const Plan *plan, Input input) {
     uint64_t random = bits_scramble(input.at[0] + bits_scramble(input.at[1]));
     return plan->coverage == COVER_LISTED ? ALL_COUNTS : 1U | 2U << random % (TAIL_COUNTS - 1);
 }
 
-static void add_other(Others *others, Place place, double result) {
+/* All NaNs are one to the judge, so the bits tell results apart. */
+static bool are_same(Number a, Number b) {
+    return a.ordinal == b.ordinal;
+}
+
+static void add_other(TailResults *others, TailPlace place, Number result) {
     for (size_t i = 0; i < others->count; i++)
-        if (double_bits(result) == double_bits(others->results[i]))
+        if (are_same(result, others->results[i]))
             return;
     if (others->count < MAX_RESULTS) {
         others->places[others->count] = place;
@@ -36,41 +42,42 @@ static void add_other(Others *others, Place place, double result) {
     }
 }
 
-static bool find_others(Station *station, size_t kernel, Input input, double body, unsigned counts,
-                        Others *others, GError **error) {
-    const Format *format = station->sweep->plan->format;
+static bool find_others(SweepThread *thread, size_t kernel, Input input, Number body,
+                        unsigned counts, TailResults *others, GError **error) {
+    const Format *format = thread->judge.output;
     others->count = 0;
     for (size_t i = 0; i < TAIL_COUNTS; i++) {
-        size_t copies = station->sweep->kernels[kernel]->tail_counts[i];
+        size_t copies = thread->sweep->kernels[kernel]->tail_counts[i];
         if (!(counts >> i & 1))
             continue;
-        const void *outputs = station_evaluate_tail(station, kernel, input, copies, error);
+        const void *outputs = thread_evaluate_tail(thread, kernel, input, copies, error);
         if (!outputs)
             return false;
         for (size_t index = 0; index < copies; index++) {
             if (index > 0 && format_bits_at(format, outputs, index) ==
                                  format_bits_at(format, outputs, index - 1))
                 continue;
-            double result = format_value_at(format, outputs, index);
-            if (double_bits(result) != double_bits(body))
-                add_other(others, (Place){copies, index}, result);
+            Number result = judge_output(&thread->judge, outputs, index);
+            if (!are_same(result, body))
+                add_other(others, (TailPlace){copies, index}, result);
         }
     }
     return true;
 }
 
 /* A fault is worse than any error. */
-static double badness(const Point *point) {
+static long double badness(const Examination *point) {
     if (point->fault != FAULT_NONE)
         return DBL_MAX;
     return isnan(point->error) ? 0 : point->error;
 }
 
-static bool examine_others(Station *station, size_t kernel, Input input, const Others *others,
-                           Fault sought, Tally *tally, Point *worst, GError **error) {
+static bool examine_others(SweepThread *thread, size_t kernel, Input input,
+                           const TailResults *others, FaultKind sought, Tally *tally,
+                           Examination *worst, GError **error) {
     for (size_t i = 0; i < others->count; i++) {
-        Point point;
-        if (!station_examine(station, kernel, input, others->places[i], tally, &point, error))
+        Examination point;
+        if (!thread_examine(thread, kernel, input, others->places[i], tally, &point, error))
             return false;
         if (i == 0 || badness(&point) > badness(worst) ||
             (sought != FAULT_NONE && point.fault == sought))
@@ -79,57 +86,29 @@ static bool examine_others(Station *station, size_t kernel, Input input, const O
     return true;
 }
 
-bool tail_examine(Station *station, size_t kernel, Input input, Fault sought, Point *worst,
-                  bool *found, GError **error) {
+bool tail_examine(SweepThread *thread, size_t kernel, Input input, FaultKind sought,
+                  Examination *worst, bool *found, GError **error) {
     *found = false;
-    if (!tail_is_tried(station->sweep->kernels[kernel]))
+    if (!tail_is_tried(thread->sweep->kernels[kernel]))
         return true;
-    const void *body = station_evaluate(station, kernel, &input, 1, error);
-    Others others;
-    if (!body ||
-        !find_others(station, kernel, input, format_value_at(station->sweep->plan->format, body, 0),
-                     ALL_COUNTS, &others, error))
+    const void *body = thread_evaluate(thread, kernel, &input, 1, error);
+    TailResults others;
+    if (!body || !find_others(thread, kernel, input, judge_output(&thread->judge, body, 0),
+                              ALL_COUNTS, &others, error))
         return false;
     *found = others.count > 0;
-    return examine_others(station, kernel, input, &others, sought, NULL, worst, error);
-}
-
-static void add_spread(GArray *inputs, const Plan *plan, double low, double high) {
-    uint64_t first = MAX(plan->first, format_ordinal(plan->format, low));
-    uint64_t last = MIN(plan->last, format_ordinal(plan->format, high));
-    Input some[SPREAD];
-    if (first > last)
-        return;
-    plan_spread(plan, first, last, plan->seed, some, SPREAD);
-    g_array_append_vals(inputs, some, SPREAD);
-}
-
-bool tail_takes_all(const Plan *plan) {
-    return plan->coverage == COVER_LISTED ||
-           (plan->coverage == COVER_ALL && plan->arity == 1 && plan->cells <= MOST_TO_TAKE_ALL);
-}
-
-GArray *tail_inputs(const Op *op, const Plan *plan) {
-    if (plan->coverage == COVER_LISTED)
-        return g_array_copy(plan->landmarks);
-    GArray *inputs = landmarks_special(op);
-    for (uint64_t i = 0; tail_takes_all(plan) && i < plan->cells; i++)
-        inputs_add_around(inputs, plan->first + i, 0);
-    add_spread(inputs, plan, -INFINITY, INFINITY);
-    add_spread(inputs, plan, -256, -0x1p-8);
-    add_spread(inputs, plan, 0x1p-8, 256);
-    inputs_tidy(inputs, plan);
-    return inputs;
+    return examine_others(thread, kernel, input, &others, sought, NULL, worst, error);
 }
 
 /* Those that depend on the formula and the code, thinned out evenly. */
-static GArray *further_inputs(const Sweep *sweep, size_t kernel) {
+static GArray *further_inputs(const SweepThread *thread, size_t kernel) {
+    const Sweep *sweep = thread->sweep;
     g_autoptr(GArray) critical =
-        critical_inputs(sweep->critical, sweep->plan, sweep->kernels[kernel]->constants);
+        critical_inputs(thread->critical, sweep->plan, sweep->kernels[kernel]->constants);
     GArray *inputs = g_array_new(FALSE, FALSE, sizeof(Input));
     const GArray *sources[] = {critical, sweep->plan->landmarks};
     for (size_t i = 0; i < G_N_ELEMENTS(sources); i++)
-        for (guint j = 0; j < sources[i]->len; j += sources[i]->len / (2 * SPREAD) + 1)
+        for (guint j = 0; j < sources[i]->len; j += sources[i]->len / (2 * TAIL_SPREAD) + 1)
             g_array_append_val(inputs, g_array_index(sources[i], Input, j));
     inputs_tidy(inputs, sweep->plan);
     return inputs;
@@ -138,16 +117,16 @@ static GArray *further_inputs(const Sweep *sweep, size_t kernel) {
 enum { LEADS = 16 };
 
 typedef struct {
-    Station *station;
+    SweepThread *thread;
     size_t kernel;
     Tally *tally;
     double largest_loss;
     /* The inputs with the largest errors in the tail, and no fault. */
     Input leads[LEADS];
     double errors[LEADS];
-} Search;
+} TailSearch;
 
-static void offer_lead(Search *search, Input input, const Point *point) {
+static void offer_lead(TailSearch *search, Input input, const Examination *point) {
     size_t least = 0;
     for (size_t i = 0; i < LEADS; i++) {
         if (search->errors[i] > 0 && input_compare(&input, &search->leads[i]) == 0)
@@ -155,44 +134,49 @@ static void offer_lead(Search *search, Input input, const Point *point) {
         if (search->errors[i] < search->errors[least])
             least = i;
     }
-    if (point->fault == FAULT_NONE && point->error > search->errors[least]) {
+    if (point->fault == FAULT_NONE && (double)point->error > search->errors[least]) {
         search->leads[least] = input;
-        search->errors[least] = point->error;
+        search->errors[least] = (double)point->error;
     }
 }
 
-static void count_difference(Search *search, Input input, const Others *others, const Point *body,
-                             const Point *worst) {
-    Tail *tail = &search->tally->tail;
+static void count_difference(TailSearch *search, Input input, const TailResults *others,
+                             const Examination *body, const Examination *worst) {
+    TailTally *tail = &search->tally->tail;
     tail->differing++;
+    if (!sweep_is_of_floats(search->thread->sweep)) {
+        tail->worse += worst->error > body->error;
+        tail->digest += integers_hash(input, ~worst->got.ordinal);
+        return;
+    }
     for (size_t i = 0; i < others->count; i++)
         tail->digest += bits_scramble(bits_scramble(input.at[0] ^ bits_scramble(~input.at[1])) ^
-                                      double_bits(others->results[i]));
-    double loss = badness(worst) - badness(body);
+                                      double_bits(others->results[i].real));
+    double loss = (double)badness(worst) - (double)badness(body);
     tail->worse += loss > 0;
     if (loss > search->largest_loss) {
         search->largest_loss = loss;
-        tail->example = (Case){input, worst->got, worst->want};
+        tail->example = (Witness){input, worst->got, worst->want};
     }
     if (worst->fault == FAULT_NONE)
         tail->largest_loss = MAX(tail->largest_loss, loss);
 }
 
-static bool try_input(Search *search, Input input, double body_result, bool counted,
+static bool try_input(TailSearch *search, Input input, Number body_result, bool counted,
                       GError **error) {
-    Station *station = search->station;
-    Others others;
-    Point body;
-    Point worst;
-    if (!find_others(station, search->kernel, input, body_result,
-                     tail_counts_for(station->sweep->plan, input), &others, error))
+    SweepThread *thread = search->thread;
+    TailResults others;
+    Examination body;
+    Examination worst;
+    if (!find_others(thread, search->kernel, input, body_result,
+                     tail_counts_for(thread->sweep->plan, input), &others, error))
         return false;
     search->tally->tail.inputs += counted;
     if (others.count == 0)
         return true;
-    if (!examine_others(station, search->kernel, input, &others, FAULT_NONE, search->tally, &worst,
+    if (!examine_others(thread, search->kernel, input, &others, FAULT_NONE, search->tally, &worst,
                         error) ||
-        (counted && !station_examine(station, search->kernel, input, IN_BODY, NULL, &body, error)))
+        (counted && !thread_examine(thread, search->kernel, input, IN_BODY, NULL, &body, error)))
         return false;
     offer_lead(search, input, &worst);
     if (counted)
@@ -200,16 +184,22 @@ static bool try_input(Search *search, Input input, double body_result, bool coun
     return true;
 }
 
-static bool try_inputs(Search *search, const GArray *inputs, bool counted, GError **error) {
-    const Sweep *sweep = search->station->sweep;
+static bool try_inputs(TailSearch *search, const GArray *inputs, bool counted, GError **error) {
+    const Sweep *sweep = search->thread->sweep;
     for (size_t first = 0; first < inputs->len; first += PROBE_SIZE) {
         const Input *some = &g_array_index(inputs, Input, first);
         size_t count = MIN(inputs->len - first, PROBE_SIZE);
-        const void *outputs = station_evaluate(search->station, search->kernel, some, count, error);
+        const void *outputs = thread_evaluate(search->thread, search->kernel, some, count, error);
         if (!outputs)
             return false;
-        double bodies[PROBE_SIZE];
-        format_widen(sweep->plan->format, outputs, bodies, count);
+        Number bodies[PROBE_SIZE];
+        for (size_t i = 0; i < count; i++)
+            bodies[i] = judge_output(&search->thread->judge, outputs, i);
+        /* No search looks for the worst integer, so the body's results here are worth having. */
+        InputProbe probe = {search->kernel,  some,          count, search->tally,
+                            INPUTS_SEARCHED, SECTION_SEARCH};
+        if (!sweep_is_of_floats(sweep) && !thread_probe(search->thread, probe, error))
+            return false;
         for (size_t i = 0; i < count; i++) {
             if (!try_input(search, some[i], bodies[i], counted, error))
                 return false;
@@ -222,9 +212,9 @@ static bool try_inputs(Search *search, const GArray *inputs, bool counted, GErro
 
 /* Tries inputs at random distances from the leads, from some binades down to a small part of one.
  */
-static bool follow_leads(Search *search, GError **error) {
+static bool follow_leads(TailSearch *search, GError **error) {
     enum { ROUNDS = 24, PER_LEAD = 32 };
-    const Plan *plan = search->station->sweep->plan;
+    const Plan *plan = search->thread->sweep->plan;
     uint64_t draws = plan->seed << 32;
     for (int round = 0; round < ROUNDS; round++) {
         g_autoptr(GArray) inputs = g_array_new(FALSE, FALSE, sizeof(Input));
@@ -245,15 +235,15 @@ static bool follow_leads(Search *search, GError **error) {
     return true;
 }
 
-bool tail_search(Station *station, size_t kernel, Tally *tally, GError **error) {
-    if (!tail_is_tried(station->sweep->kernels[kernel]))
+bool tail_search(SweepThread *thread, size_t kernel, Tally *tally, GError **error) {
+    if (!tail_is_tried(thread->sweep->kernels[kernel]))
         return true;
-    g_autoptr(GArray) counted = tail_inputs(station->sweep->op, station->sweep->plan);
-    Search search = {.station = station, .kernel = kernel, .tally = tally};
+    g_autoptr(GArray) counted = tail_inputs(thread->sweep->problem, thread->sweep->plan);
+    TailSearch search = {.thread = thread, .kernel = kernel, .tally = tally};
     if (!try_inputs(&search, counted, true, error))
         return false;
-    if (tail_takes_all(station->sweep->plan))
+    if (tail_takes_all(thread->sweep->plan) || !sweep_is_of_floats(thread->sweep))
         return true;
-    g_autoptr(GArray) further = further_inputs(station->sweep, kernel);
+    g_autoptr(GArray) further = further_inputs(thread, kernel);
     return try_inputs(&search, further, false, error) && follow_leads(&search, error);
 }

@@ -15,7 +15,7 @@ typedef struct {
 /* Each takes `runs` runs of RUN_LENGTH inputs, spread evenly over all bit patterns, and gives the
  * largest error in ULP. In f32 a run is of neighbours, as in an exhaustive sweep. */
 enum { RUN_LENGTH = 1024 };
-typedef double (*Baseline)(const Function *function, uint64_t runs);
+typedef double (*Checker)(const Function *function, uint64_t runs);
 
 double baseline_mpfr(const Function *function, uint64_t runs);
 double baseline_double(const Function *function, uint64_t runs);

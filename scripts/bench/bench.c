@@ -1,11 +1,12 @@
 /* Times ulpscope beside the baselines, in CPU nanoseconds per input, and prints the ratios.
  *
  * Usage: bench ULPSCOPE [SHARE]. With a SHARE of N, the sweeps take one shard of N. */
-#include "base/json.h"
 #include "base/process.h"
+#include "model/results.h"
 #include "scripts/bench/baselines.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <sys/resource.h>
 
 static const Function functions[] = {{"exp", expf, exp, mpfr_exp},
@@ -30,7 +31,7 @@ typedef enum {
 
 static const struct {
     const char *title;
-    Baseline baseline;
+    Checker baseline;
     uint64_t runs;
     const char *options, *isa;
 } trials[TRIALS] = {
@@ -48,8 +49,8 @@ static const struct {
 /* Per input. */
 typedef struct {
     double cpu, wall;
-    json_t *results;
-} Cost;
+    Rows rows;
+} TrialTime;
 
 static double cpu_nanoseconds(int whose) {
     struct rusage usage;
@@ -58,14 +59,14 @@ static double cpu_nanoseconds(int whose) {
            1e3 * (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
 }
 
-static Cost time_baseline(TrialName trial, const Function *function) {
+static TrialTime time_baseline(TrialName trial, const Function *function) {
     double start = cpu_nanoseconds(RUSAGE_SELF);
     trials[trial].baseline(function, trials[trial].runs);
-    return (Cost){.cpu = (cpu_nanoseconds(RUSAGE_SELF) - start) /
-                         (double)(trials[trial].runs * RUN_LENGTH)};
+    return (TrialTime){.cpu = (cpu_nanoseconds(RUSAGE_SELF) - start) /
+                              (double)(trials[trial].runs * RUN_LENGTH)};
 }
 
-static json_t *run(const char *program, const char *op, const char *options, const char *isa) {
+static Rows run(const char *program, const char *op, const char *options, const char *isa) {
     g_autofree char *line =
         g_strdup_printf("ulpscope run %s --backend emulator --no-timing --json - %s", op, options);
     g_auto(GStrv) words = g_strsplit(g_strchomp(line), " ", 0);
@@ -74,45 +75,59 @@ static json_t *run(const char *program, const char *op, const char *options, con
     g_auto(GStrv) environment =
         g_environ_setenv(g_get_environ(), "ULPSCOPE_ISA", isa ? isa : "", TRUE);
     g_autofree char *output = NULL;
+    g_auto(Results) results = {0};
     g_autoptr(GError) error = NULL;
     if (!process_run_in((const char *const *)words, &(Surroundings){.environment = environment},
-                        &output, NULL, &error))
+                        &output, NULL, &error) ||
+        !model_from_line(&results_type, output, strlen(output), &results, &error))
         g_error("%s", error->message);
-    g_autoptr(json_t) document = json_loads(output, 0, NULL);
-    return json_incref(json_object_get(document, "results"));
+    return rows_copy(&results.rows);
 }
 
-static Cost time_ulpscope(const char *program, const char *share, TrialName trial, const char *op) {
-    bool whole = !share || trial == F64;
+static TrialTime time_ulpscope(const char *program, const char *share, TrialName trial,
+                               const char *op) {
+    bool sharded = share && trial != F64;
     g_autofree char *options =
-        g_strconcat(trials[trial].options, whole ? NULL : " --shard 1/", share, NULL);
+        g_strconcat(trials[trial].options, sharded ? " --shard 1/" : NULL, share, NULL);
     /* Compiling is not what is timed. */
-    json_decref(run(program, op, trial == F64 ? "--at 1 --dtype f64" : "--at 1", NULL));
+    Rows warm_up = run(program, op, trial == F64 ? "--at 1 --dtype f64" : "--at 1", NULL);
+    rows_clear(&warm_up);
     double cpu = cpu_nanoseconds(RUSAGE_CHILDREN);
     gint64 start = g_get_monotonic_time();
-    json_t *results = run(program, op, options, trials[trial].isa);
-    /* A shard's raw tally lists ranges in the order in which they were found. */
-    for (size_t i = 0; i < json_array_size(results); i++)
-        json_object_del(json_array_get(results, i), "tally");
-    double inputs = json_number(json_array_get(results, 0), "inputs");
-    return (Cost){(cpu_nanoseconds(RUSAGE_CHILDREN) - cpu) / inputs,
-                  1e3 * (double)(g_get_monotonic_time() - start) / inputs, results};
+    Rows rows = run(program, op, options, trials[trial].isa);
+    double inputs = (double)rows.at[0].accuracy.inputs;
+    return (TrialTime){(cpu_nanoseconds(RUSAGE_CHILDREN) - cpu) / inputs,
+                       1e3 * (double)(g_get_monotonic_time() - start) / inputs, rows};
+}
+
+/* A shard's raw tally lists ranges in the order in which they were found, so it is left out. */
+static bool are_identical(const Rows *a, const Rows *b) {
+    if (a->count != b->count)
+        return false;
+    for (size_t i = 0; i < a->count; i++) {
+        Row first = a->at[i];
+        Row second = b->at[i];
+        first.tally = second.tally = NULL;
+        if (!model_equal(&row_type, &first, &second))
+            return false;
+    }
+    return true;
 }
 
 int main(int count, char **arguments) {
     if (count < 2)
         return 2;
-    Cost costs[TRIALS][FUNCTIONS];
-    Cost means[TRIALS];
+    TrialTime costs[TRIALS][FUNCTIONS];
+    TrialTime means[TRIALS];
     printf("%-26s", "CPU ns per input");
     for (int i = 0; i < FUNCTIONS; i++)
         printf("%9s", functions[i].name);
     printf("%9s\n", "geomean");
     for (TrialName trial = 0; trial < TRIALS; trial++) {
-        means[trial] = (Cost){1, 1, NULL};
+        means[trial] = (TrialTime){.cpu = 1, .wall = 1};
         printf("%-26s", trials[trial].title);
         for (int i = 0; i < FUNCTIONS; i++) {
-            Cost cost = costs[trial][i] =
+            TrialTime cost = costs[trial][i] =
                 trials[trial].baseline
                     ? time_baseline(trial, &functions[i])
                     : time_ulpscope(arguments[1], arguments[2], trial, functions[i].name);
@@ -144,8 +159,8 @@ int main(int count, char **arguments) {
 
     bool same = true;
     for (int i = 0; i < FUNCTIONS; i++)
-        same &= json_equal(costs[FOUR][i].results, costs[FOUR_AVX2][i].results) &&
-                json_equal(costs[ONE][i].results, costs[TWO_THREADS][i].results);
+        same &= are_identical(&costs[FOUR][i].rows, &costs[FOUR_AVX2][i].rows) &&
+                are_identical(&costs[ONE][i].rows, &costs[TWO_THREADS][i].rows);
     printf("Results %s across instruction sets and threads.\n", same ? "are identical" : "DIFFER");
     return !same;
 }

@@ -1,6 +1,9 @@
 /* The stand-in's devices, contexts and memory. */
 #include "tests/stand_in/stand_in.h"
 
+#include <stdio.h>
+#include <unistd.h>
+
 enum { TOTAL_MEMORY = 64 << 20 };
 
 struct CUctx_st {
@@ -10,6 +13,7 @@ struct CUctx_st {
 
 GMutex lock;
 static bool initialized;
+static _Atomic pid_t starter; /* the process that called cuInit, whatever came of it */
 static struct CUctx_st contexts[] = {{.arch = 90}, {.arch = 86}};
 static _Thread_local CUcontext current;
 static GPtrArray *live[KINDS];
@@ -23,6 +27,10 @@ int setting(const char *name, int otherwise) {
     return g_getenv(name) ? (int)g_ascii_strtoll(g_getenv(name), NULL, 10) : otherwise;
 }
 
+bool is_forked(void) {
+    return starter != 0 && starter != getpid();
+}
+
 bool admit(const char *function, bool needs_context) {
     static int calls;
     if (!initialized)
@@ -31,7 +39,10 @@ bool admit(const char *function, bool needs_context) {
         misuse(function, "a current context");
     g_auto(GStrv) failing =
         g_strsplit(g_getenv("STAND_IN_FAIL") ? g_getenv("STAND_IN_FAIL") : ":", ":", 2);
-    return !g_str_equal(failing[0], function) || ++calls != g_ascii_strtoll(failing[1], NULL, 10);
+    if (!g_str_equal(failing[0], function) || ++calls != g_ascii_strtoll(failing[1], NULL, 10))
+        return true;
+    fprintf(stderr, "stand-in: injected a failure into %s\n", function);
+    return false;
 }
 
 int current_arch(void) {
@@ -50,12 +61,16 @@ bool is_live(Kind kind, const void *object) {
 
 /* After a failure that was injected, what could not be freed is no one's fault. */
 __attribute__((destructor)) static void check_for_leaks(void) {
-    if (!g_getenv("STAND_IN_FAIL"))
+    if (!g_getenv("STAND_IN_FAIL") && !is_forked())
         REQUIRE(contexts[0].references == 0 && contexts[1].references == 0);
 }
 
 CUresult cuGetErrorName(CUresult error, const char **pStr) {
-    *pStr = error == CUDA_ERROR_UNKNOWN ? "CUDA_ERROR_UNKNOWN" : NULL;
+    *pStr = NULL;
+    if (error == CUDA_ERROR_UNKNOWN)
+        *pStr = "CUDA_ERROR_UNKNOWN";
+    if (error == CUDA_ERROR_NOT_INITIALIZED)
+        *pStr = "CUDA_ERROR_NOT_INITIALIZED";
     return *pStr ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
@@ -66,6 +81,9 @@ CUresult cuGetErrorString(G_GNUC_UNUSED CUresult error, const char **pStr) {
 
 CUresult cuInit(unsigned Flags) {
     REQUIRE(Flags == 0);
+    if (is_forked())
+        return CUDA_ERROR_NOT_INITIALIZED;
+    starter = getpid();
     if (setting("STAND_IN_DEVICES", 2) == 0)
         return CUDA_ERROR_NO_DEVICE;
     contexts[0].arch = setting("STAND_IN_ARCH", contexts[0].arch);

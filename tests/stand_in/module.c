@@ -56,11 +56,10 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image) {
 CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char *name) {
     ENTER(cuModuleGetFunction, true);
     REQUIRE(is_live(MODULE, hmod));
-    g_autofree Profile *profile = profile_find(g_getenv("STAND_IN_UNIT"), NULL);
+    g_autofree Profile *profile = profile_find(g_getenv("STAND_IN_SFU"), NULL);
     REQUIRE(profile);
-    unit_install(profile);
     g_autoptr(GError) error = NULL;
-    Program *program = program_new(g_bytes_get_data(hmod->ptx, NULL), name, &error);
+    Program *program = program_new(g_bytes_get_data(hmod->ptx, NULL), name, profile, &error);
     if (!program)
         misuse(name, error->message);
     *hfunc = g_new(struct CUfunc_st, 1);

@@ -1,7 +1,7 @@
 /* The stand-in's streams and events, and the work that waits in them. */
 #include "tests/stand_in/stand_in.h"
 
-enum { MAX_PARAMETERS = 8 };
+enum { MAX_LAUNCH_PARAMETERS = 8 };
 
 struct CUevent_st {
     CUstream stream; /* null until it is recorded */
@@ -14,7 +14,7 @@ typedef struct {
     CUevent event;
     CUfunction function;
     uint32_t blocks, threads;
-    void *parameters[MAX_PARAMETERS];
+    void *parameters[MAX_LAUNCH_PARAMETERS];
     const Buffer *target, *source;
     void *to;
     const void *from;
@@ -73,6 +73,11 @@ static double launch(Work *work) {
     return instructions * 100e-9;
 }
 
+/* Without a least time, a sample of copies of one element would take 65,536 repeats. */
+static double copy_seconds(size_t size) {
+    return MAX(2 * (double)size / 0.1e9, 0.001);
+}
+
 static void drain(CUstream stream, bool run) {
     for (guint i = 0; i < stream->pending->len; i++) {
         Work *work = &g_array_index(stream->pending, Work, i);
@@ -85,9 +90,9 @@ static void drain(CUstream stream, bool run) {
                 memcpy(work->to, work->from, work->size);
             else
                 memset(work->to, work->byte, work->size);
-            stream->seconds += 2 * (double)work->size / 0.1e9;
+            stream->seconds += copy_seconds(work->size);
         }
-        for (int j = 0; j < MAX_PARAMETERS; j++)
+        for (int j = 0; j < MAX_LAUNCH_PARAMETERS; j++)
             g_free(work->parameters[j]);
     }
     g_array_set_size(stream->pending, 0);
@@ -112,6 +117,8 @@ CUresult cuStreamCreate(CUstream *phStream, unsigned Flags) {
 
 /* As on a GPU, a wait that fails still ends the work. */
 CUresult cuStreamSynchronize(CUstream hStream) {
+    if (is_forked())
+        return CUDA_ERROR_NOT_INITIALIZED;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     bool admitted = admit("cuStreamSynchronize", true);
     REQUIRE(is_live(STREAM, hStream));
@@ -177,7 +184,8 @@ CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsi
     REQUIRE(gridDimX > 0 && gridDimX <= INT32_MAX && gridDimY == 1 && gridDimZ == 1);
     REQUIRE(blockDimX > 0 && blockDimX <= 1024 && blockDimY == 1 && blockDimZ == 1 &&
             sharedMemBytes == 0);
-    REQUIRE(kernelParams && !extra && program_parameter_size(f->program, MAX_PARAMETERS) == 0);
+    REQUIRE(kernelParams && !extra &&
+            program_parameter_size(f->program, MAX_LAUNCH_PARAMETERS) == 0);
     /* The driver copies the parameters during the call. */
     Work work = {.function = f, .blocks = gridDimX, .threads = blockDimX};
     for (size_t i = 0; program_parameter_size(f->program, i) > 0; i++)

@@ -95,7 +95,7 @@ static const char *fault_of(float got, float want, bool flushed) {
     return !signbit(got) != !signbit(want) ? "wrong-sign" : NULL;
 }
 
-Verdict oracle_judge(const char *op, double parameter, float x, float got, Around around) {
+OracleVerdict oracle_judge(const char *op, double parameter, float x, float got, Around around) {
     MPFR_DECL_INIT(exact, PRECISION);
     MPFR_DECL_INIT(error, 2L * PRECISION);
     /* One more bit, set if the value was truncated, makes every later rounding right. */
@@ -105,7 +105,7 @@ Verdict oracle_judge(const char *op, double parameter, float x, float got, Aroun
     if (inexact)
         (mpfr_signbit(exact) ? mpfr_nextbelow : mpfr_nextabove)(exact);
 
-    Verdict verdict = {.want = mpfr_get_flt(exact, MPFR_RNDN)};
+    OracleVerdict verdict = {.want = mpfr_get_flt(exact, MPFR_RNDN)};
     verdict.finite = isfinite(got) && isfinite(verdict.want);
     long exponent = mpfr_regular_p(exact) ? mpfr_get_exp(exact) - 1 : -1000;
     verdict.normal = verdict.finite && exponent >= -126 && fpclassify(x) != FP_SUBNORMAL;

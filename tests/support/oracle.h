@@ -13,7 +13,7 @@ typedef struct {
     int bin;              /* of the histogram */
     uint64_t steps;
     const char *fault;
-} Verdict;
+} OracleVerdict;
 
 bool oracle_knows(const char *op);
 
@@ -25,4 +25,4 @@ typedef struct {
 } Around;
 
 /* `parameter` is the op's first. */
-Verdict oracle_judge(const char *op, double parameter, float x, float got, Around around);
+OracleVerdict oracle_judge(const char *op, double parameter, float x, float got, Around around);

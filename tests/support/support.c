@@ -2,7 +2,8 @@
 
 #include "base/process.h"
 #include "harness/catalog/catalog.h"
-#include "harness/worker/measure.h"
+#include "harness/catalog/ops_file.h"
+#include "harness/run/measure.h"
 
 #include <math.h>
 #include <sys/wait.h>
@@ -51,29 +52,66 @@ json_t *parse_json(const char *pattern, ...) {
     return value;
 }
 
-json_t *find_stanza(const char *name_or_text) {
+Stanza *find_stanza(const char *name_or_text) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(json_t) catalog = catalog_load(NULL, NULL, &error);
-    g_autoptr(json_t) stanzas =
-        *name_or_text == '['
-            ? stanzas_parse("test.ini", name_or_text, &error)
-            : catalog_select(catalog, (char *[]){(char *)name_or_text, NULL}, NULL, &error);
+    g_auto(Stanzas) stanzas = {0};
+    if (*name_or_text == '[') {
+        ops_file_parse(&stanzas, "test.ini", name_or_text, &error);
+    } else {
+        g_autoptr(Catalog) catalog = catalog_load(NULL, NULL, &error);
+        assert_no_error(error);
+        catalog_select(catalog, (char *[]){(char *)name_or_text, NULL}, NULL, &stanzas, &error);
+    }
     assert_no_error(error);
-    return json_incref(json_array_get(stanzas, 0));
+    return stanza_copy(stanzas.at[0]);
+}
+
+Job make_job_from(const Stanza *stanza, const char *variants, const char *selection) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(json_t) members = parse_json("{%s}", selection);
+    g_autofree char *line = json_dumps(members, 0);
+    g_auto(Selection) inputs = {0};
+    model_from_line(&selection_type, line, strlen(line), &inputs, &error);
+    assert_no_error(error);
+    const char *dtype = json_text(members, "dtype");
+    const Format *format = format_find(dtype ? dtype : "f32", &error);
+    assert_no_error(error);
+
+    g_auto(VariantList) chosen = {0};
+    g_auto(GStrv) names = g_strsplit(variants, ",", 0);
+    for (char **name = names; *name; name++) {
+        const Variant *variant = variant_find(*name, &error);
+        assert_no_error(error);
+        LIST_ADD(chosen, *variant);
+    }
+    Job job;
+    job_init(&job, stanza, format, &chosen,
+             &(JobSettings){.selection = &inputs, .method = METHOD, .threads = 2}, &error);
+    assert_no_error(error);
+    job.target = (Target){.arch = "sm_90", .untimed = true};
+    return job;
+}
+
+Job make_job(const char *name_or_text, const char *variants, const char *selection) {
+    g_autoptr(Stanza) stanza = find_stanza(name_or_text);
+    Job job = make_job_from(stanza, variants, selection);
+    job.stanza = NULL;
+    return job;
+}
+
+json_t *measure_rows(Job *job) {
+    g_autoptr(GError) error = NULL;
+    g_auto(Reply) reply = {0};
+    measure_job(&(Assignment){.job = job}, &reply, &error);
+    assert_no_error(error);
+    g_autofree char *line = model_to_line(&rows_type, &reply.rows);
+    return json_loads(line, 0, NULL);
 }
 
 json_t *measure(const char *name_or_text, const char *variant, const char *selection) {
-    g_autoptr(json_t) job = parse_json(
-        "{'dtype': 'f32', 'variants': ['%s'], 'selection': {%s}, 'arch': 'sm_90', 'threads': 2}",
-        variant, selection);
-    const char *dtype = json_text(json_object_get(job, "selection"), "dtype");
-    if (dtype)
-        json_object_set_new(job, "dtype", json_string(dtype));
-    json_object_set_new(job, "stanza", find_stanza(name_or_text));
-    g_autoptr(GError) error = NULL;
-    g_autoptr(json_t) part = measure_job(job, NULL, &error);
-    assert_no_error(error);
-    return json_incref(at(part, "results.0"));
+    g_auto(Job) job = make_job(name_or_text, variant, selection);
+    g_autoptr(json_t) rows = measure_rows(&job);
+    return json_incref(at(rows, "0"));
 }
 
 Outcome shell(const char *pattern, ...) {
@@ -112,6 +150,20 @@ json_t *at(const json_t *value, const char *path) {
     if (!value)
         fail_msg("nothing at %s", path);
     return (json_t *)value;
+}
+
+double json_number(const json_t *value, const char *path) {
+    const json_t *member = at(value, path);
+    if (!json_is_number(member))
+        fail_msg("no number at %s", path);
+    return json_number_value(member);
+}
+
+bool json_flag(const json_t *value, const char *path) {
+    const json_t *member = at(value, path);
+    if (!json_is_boolean(member))
+        fail_msg("no boolean at %s", path);
+    return json_is_true(member);
 }
 
 json_t *fault_of(const json_t *row, const char *kind) {

@@ -3,7 +3,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/json.h"
+#include "harness/run/job.h"
+#include "tests/support/json.h"
 
 // clang-format off
 #include <setjmp.h>
@@ -30,10 +31,19 @@ char *built(const char *name);
 json_t *parse_json(const char *pattern, ...) G_GNUC_PRINTF(1, 2);
 
 /* A stanza of the catalog by name, or one written out in full. */
-json_t *find_stanza(const char *name_or_text);
+Stanza *find_stanza(const char *name_or_text);
 
-/* The row of one variant, measured in this process on the emulator or the CPU. The selection may
- * have a 'dtype'. */
+/* A job for the emulator or the CPU, untimed and on two threads. `variants` has commas between. The
+ * selection is the members of that of a results document, and may have a 'dtype' too. */
+Job make_job(const char *name_or_text, const char *variants, const char *selection);
+
+/* The same from a stanza, which must outlive the job. */
+Job make_job_from(const Stanza *stanza, const char *variants, const char *selection);
+
+/* The rows of a job, measured in this process. A job can be measured once. */
+json_t *measure_rows(Job *job);
+
+/* The row of one variant, by make_job and measure_rows. */
 json_t *measure(const char *name_or_text, const char *variant, const char *selection);
 
 typedef struct {
@@ -56,6 +66,10 @@ json_t *shell_json(const char *pattern, ...) G_GNUC_PRINTF(1, 2);
 
 /* The member at a path such as "results.0.worst.got", which must exist. */
 json_t *at(const json_t *value, const char *path);
+
+/* The number or the boolean at a path. Anything else there, even null, fails the test. */
+double json_number(const json_t *value, const char *path);
+bool json_flag(const json_t *value, const char *path);
 
 /* The fault of this kind, or NULL. */
 json_t *fault_of(const json_t *row, const char *kind);

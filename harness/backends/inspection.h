@@ -1,0 +1,10 @@
+/* Says what the compiler makes of a candidate: its flags, its approximate and flushing
+ * instructions, their counts, the PTX, and the machine code. */
+#pragma once
+
+#include "harness/backends/kernel.h"
+
+/* Appends a section for the candidate, or one for each step of a chain. The target is the emulator.
+ * A kernel is compiled alone, whichever others it goes together with. */
+bool inspection_add(GString *out, const Problem *problem, const Candidate *candidate,
+                    const Target *target, GError **error);
