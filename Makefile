@@ -67,8 +67,10 @@ LIBRARY := $(BUILD)/libulpscope.a
 TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/test_*.c))
 # These start first, so that no core is left waiting for them at the end.
 SLOWEST := $(BUILD)/tests/test_stand_in $(BUILD)/tests/test_own_kernels $(BUILD)/tests/test_groups
-# These two compare figures with other tools', which a second build would only do again.
-PYTHON_TESTS := $(filter-out $(if $(SANITIZE),tests/test_mpmath.py tests/test_ptxas.py),$(wildcard tests/test_*.py))
+# The sanitizers would only check again what these compare with other tools and with the manual.
+UNSANITIZED := tests/test_mpmath.py tests/test_ptxas.py $(BUILD)/tests/test_manual
+RUN := $(filter-out $(if $(SANITIZE),$(UNSANITIZED)), \
+         $(SLOWEST) $(wildcard tests/test_*.py) $(filter-out $(SLOWEST),$(TESTS)))
 TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 STAND_IN := $(BUILD)/tests/stand_in/libcuda.so.1
 GPU_TEST := $(BUILD)/tests/gpu_test
@@ -91,7 +93,7 @@ report: $(BUILD)/ulpscope
 	$< report $(BUILD)/results.json -o $(BUILD)/report
 
 test: $(BUILD)/ulpscope $(TESTS) $(STAND_IN) $(GPU_TEST) $(BUILD)/bench
-	@scripts/run-tests $(BUILD) $(SLOWEST) $(PYTHON_TESTS) $(filter-out $(SLOWEST),$(TESTS))
+	@scripts/run-tests $(BUILD) $(RUN)
 
 page-test: $(BUILD)/ulpscope
 	@tests/browser/run $<

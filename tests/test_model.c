@@ -54,7 +54,7 @@ static void test_new_files_lose_nothing(G_GNUC_UNUSED void **state) {
     static const char *const commands[] = {
         "advise exp div --dtype f16 --samples 5000 --flags --ftz=true",
         "run div --variant fast-math --samples 5000 --no-timing --shard 1/1",
-        "run add --dtype f32,u64 --variant cpu --at 1,2 --at 3,18446744073709551615 --no-timing",
+        "run min --dtype f32,u64 --variant cpu --at 1,2 --at 3,18446744073709551615 --no-timing",
         "run add --variant cpu --at '-nan(0x1),-0' --no-timing"};
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         g_auto(Outcome) outcome = shell("ulpscope %s --json new.json", commands[i]);
