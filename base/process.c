@@ -1,5 +1,9 @@
 #include "base/process.h"
 
+#include <signal.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
 bool process_run_in(const char *const *arguments, const Surroundings *surroundings, char **output,
                     char **log, GError **error) {
     g_autofree char *printed = NULL;
@@ -17,4 +21,8 @@ bool process_run_in(const char *const *arguments, const Surroundings *surroundin
     if (log)
         *log = g_steal_pointer(&complaints);
     return true;
+}
+
+bool process_die_with(GPid parent) {
+    return prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent;
 }

@@ -20,3 +20,6 @@ static inline bool process_run(const char *const *arguments, const char *directo
                                GError **error) {
     return process_run_in(arguments, &(Surroundings){.directory = directory}, output, NULL, error);
 }
+
+/* Has this child killed when its parent ends. Fails if that is gone already. */
+bool process_die_with(GPid parent);

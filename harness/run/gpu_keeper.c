@@ -1,9 +1,9 @@
 #include "harness/run/gpu_keeper.h"
 
+#include "base/process.h"
 #include "harness/backends/driver.h"
 
 #include <signal.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -15,8 +15,7 @@ GPid gpu_keeper_start(void) {
     int count = 0;
     const char *absence = NULL;
     /* What is wrong with the driver is for a worker to report. */
-    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent ||
-        !driver_count_devices(&count, &absence, NULL))
+    if (!process_die_with(parent) || !driver_count_devices(&count, &absence, NULL))
         _exit(EXIT_FAILURE);
     for (;;)
         pause();

@@ -1,5 +1,6 @@
 #include "harness/run/worker.h"
 
+#include "base/process.h"
 #include "harness/compile/activity.h"
 
 #include <errno.h>
@@ -7,7 +8,6 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 enum { EXIT_WORKER_BROKEN = 2 };
@@ -46,13 +46,9 @@ static bool set_up_streams(int answers) {
     return dup2(STDERR_FILENO, STDOUT_FILENO) >= 0 || dup2(STDIN_FILENO, STDOUT_FILENO) >= 0;
 }
 
-/* An endless kernel must not outlive the parent, which may be gone already. */
-static bool die_with(GPid parent) {
-    return prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent;
-}
-
 int worker_main(WorkerFunction *function, void *context, int answers, GPid parent) {
-    if (!set_up_streams(answers) || !die_with(parent)) {
+    /* An endless kernel must not outlive the parent. */
+    if (!set_up_streams(answers) || !process_die_with(parent)) {
         fprintf(stderr, "ulpscope: cannot set up the worker: %s\n", g_strerror(errno));
         return EXIT_WORKER_BROKEN;
     }
