@@ -7,9 +7,9 @@
 # make page-test  open reports in headless Chromium
 # make bench      time ulpscope beside plain checkers; SHARE=16 sweeps a sixteenth
 # make dist       a relocatable tarball for a GPU node without a network
-# make lint       clang-format, clang-tidy, ruff, mypy, shellcheck, and the direction of includes
+# make lint       clang-format-22, clang-tidy-22, ruff, mypy, shellcheck, and the direction of includes
 #
-# Each target first installs what it lacks (scripts/setup).
+# CC must be GCC 16 or later. Each target first installs what else it lacks (scripts/setup).
 
 VERSION := 0.1.0
 BUILD := build$(if $(SANITIZE),/sanitize)
@@ -26,7 +26,7 @@ NEEDS := $(if $(filter report test page-test,$(MAKECMDGOALS)),plots) $(if $(filt
 export PREFIX DESTDIR
 
 ifneq ($(filter-out clean uninstall,$(or $(MAKECMDGOALS),all)),)
-CUDA_ROOT := $(shell CUDA_HOME='$(CUDA_HOME)' scripts/setup $(NEEDS))
+CUDA_ROOT := $(shell CC='$(CC)' CUDA_HOME='$(CUDA_HOME)' scripts/setup $(NEEDS))
 ifneq ($(.SHELLSTATUS),0)
 $(error set-up failed; see the message above)
 endif
@@ -41,7 +41,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wdouble-promotion -Wformat=2 -W
 # The error bounds of the reference and the emulator's results assume that each operation rounds as
 # written, so these come after the user's CFLAGS.
 ARITHMETIC := -fno-fast-math -ffp-contract=off -fno-math-errno -fno-trapping-math
-SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -I. $(PACKAGE_FLAGS) \
+SOURCE_FLAGS := -std=gnu23 -D_GNU_SOURCE -I. $(PACKAGE_FLAGS) \
                 $(if $(filter-out /usr,$(CUDA_ROOT)),-isystem '$(CUDA_ROOT)/include') \
                 -DSOURCE_ROOT='"$(CURDIR)"' -DULPSCOPE_VERSION='"$(VERSION)"' -DBUILD_CUDA_ROOT='"$(CUDA_ROOT)"'
 COMPILE = $(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(ARITHMETIC) $(SANITIZERS) \
@@ -50,11 +50,11 @@ COMPILE = $(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(ARITHMETIC) 
 LINK = $(CC) $(SANITIZERS) -fopenmp $(LDFLAGS) -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../lib/ulpscope'
 
 ISAS := baseline $(if $(findstring x86_64,$(shell $(CC) -dumpmachine)),avx2 avx512)
-# GCC vectorizes table look-ups only when tuned for a processor that has gathers.
-FLAGS_avx2 := -mavx2 -mfma -mtune=icelake-server
+# GCC vectorizes table look-ups only with gathers, which it avoids by default.
+FLAGS_avx2 := -mavx2 -mfma -mgather
 FLAGS_avx512 := $(FLAGS_avx2) -mavx512f -mavx512dq -mavx512bw -mavx512vl -mprefer-vector-width=512
 # These passes of GCC turn selects into branches, after which it fails to vectorize the loop.
-SELECTS := $(if $(findstring clang,$(shell $(CC) --version)),,-fno-thread-jumps -fno-tree-pre -fno-tree-sink)
+SELECTS := -fno-thread-jumps -fno-tree-pre -fno-tree-sink
 
 SOURCES := $(wildcard base/*.c reference/*.c reference/*/*.c model/*.c reports/*.c harness/*/*.c)
 SIMD := $(filter %.simd.c,$(SOURCES))
@@ -110,10 +110,14 @@ bench: $(BUILD)/bench $(BUILD)/ulpscope
 dist: $(BUILD)/ulpscope $(GPU_TEST)
 	@scripts/dist $(BUILD)/ulpscope-$(VERSION)-$(shell uname -m) $^
 
+# Clang takes omp.h from GCC.
+tidy/%: SOURCE_FLAGS += -idirafter '$(shell $(CC) -print-file-name=include)'
+
 RUFF := .tools/bin/ruff
+# kernels/ is not formatted: its text goes into the program as it is.
 LINTED := $(SOURCES) $(wildcard tests/*.c tests/*/*.c scripts/*/*.c)
 lint: $(LINTED:%=tidy/%)
-	clang-format --dry-run --Werror $(LINTED) $(wildcard */*.h */*/*.h kernels/*.c kernels/*.cu)
+	clang-format-22 --dry-run --Werror $(LINTED) $(filter-out kernels/%,$(wildcard */*.h */*/*.h))
 	$(RUFF) check tests scripts
 	$(RUFF) format --check tests scripts
 	mypy --strict --cache-dir $(BUILD)/mypy scripts
@@ -121,7 +125,7 @@ lint: $(LINTED:%=tidy/%)
 	scripts/check_includes.py
 
 tidy/%: %
-	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) -DISA=baseline -fno-caret-diagnostics
+	@clang-tidy-22 --quiet $< -- $(SOURCE_FLAGS) -DISA=baseline -fno-caret-diagnostics
 
 clean:
 	rm -rf build
@@ -156,8 +160,11 @@ $(BUILD)/%.$(1).o: %.simd.c Makefile
 endef
 $(foreach isa,$(ISAS),$(eval $(call SIMD_RULE,$(isa))))
 
-$(BUILD)/embedded_files.o: scripts/embed $(EMBEDDED) kernels/ops
+EMBED = '{"$(1)", (const char *)(const unsigned char[]){' '\#embed "$(1)" suffix(,)' '0}},'
+$(BUILD)/embedded_files.o: $(EMBEDDED) kernels/ops base/embedded.h Makefile
 	@mkdir -p $(@D)
-	@scripts/embed $(EMBEDDED) | $(CC) -I. -fPIC -x c -c -o $@ -
+	@printf '%s\n' '#include "base/embedded.h"' 'const EmbeddedFile embedded_files[] = {' \
+	    $(foreach path,$(EMBEDDED),$(call EMBED,$(path))) '{}};' | \
+	    $(CC) -std=gnu23 -I. -fPIC -x c -c -o $@ -
 
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)

@@ -6,7 +6,7 @@ typedef struct {
     const char *text;
 } EmbeddedFile;
 
-/* Written by scripts/embed. Ends with a null path. */
+/* The Makefile defines it with #embed. Ends with a null path. */
 extern const EmbeddedFile embedded_files[];
 
 /* The text of a file that is known to be embedded. */
