@@ -11,9 +11,13 @@ static void read_chunks(FILE *file, size_t limit, GString *text) {
     while (text->len <= limit) {
         size_t size = fread(chunk, 1, sizeof chunk, file);
         g_string_append_len(text, chunk, (gssize)size);
-        if (size == 0 || memchr(chunk, 0, size))
+        if (size < sizeof chunk || memchr(chunk, 0, size))
             return;
     }
+}
+
+static bool is_at_end(FILE *file) {
+    return feof(file) || ferror(file) || fgetc(file) == EOF;
 }
 
 char *input_read(const char *path, size_t limit_mib, GError **error) {
@@ -22,11 +26,12 @@ char *input_read(const char *path, size_t limit_mib, GError **error) {
         return NULL;
     g_autoptr(GString) text = g_string_new(NULL);
     FILE *file = fopen(path, "r");
-    if (file)
+    if (file) {
         read_chunks(file, limit_mib << 20, text);
-    /* PTX that a program saved from NVRTC often has its terminator. */
-    if (text->len > 0 && text->str[text->len - 1] == 0 && fgetc(file) == EOF)
-        g_string_truncate(text, text->len - 1);
+        /* PTX that a program saved from NVRTC often has its terminator. */
+        if (text->len > 0 && text->str[text->len - 1] == 0 && is_at_end(file))
+            g_string_truncate(text, text->len - 1);
+    }
     int cause = !file || ferror(file) ? errno : 0;
     if (file)
         fclose(file);

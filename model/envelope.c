@@ -63,8 +63,9 @@ static WRITE(track_write) {
 static bool read_line(const char *line, int16_t *levels) {
     char *at = NULL;
     uint64_t cell = g_ascii_strtoull(line, &at, 10);
-    if (at == line || *at++ != ':' || cell >= ENVELOPE_CELLS)
+    if (at == line || *at != ':' || cell >= ENVELOPE_CELLS)
         return false;
+    at++;
     while (*at == ' ') {
         char *word = at + 1;
         int64_t level = g_ascii_strtoll(word, &at, 10);

@@ -89,7 +89,7 @@ CAPPED = "exp expm1 sinh cosh tanh erf erfc".split()
 # Functions of x, or of x and y, and then of the parameters in their order.
 OPS = {
     **{name: getattr(mp, name) for name in SAME_NAME},
-    **{name: lambda x, f=getattr(mp, name): f(capped(x)) for name in CAPPED},
+    **{name: lambda x, name=name: getattr(mp, name)(capped(x)) for name in CAPPED},
     **TWO,
     **{name + "_scalar": function for name, function in TWO.items()},
     "abs": abs,

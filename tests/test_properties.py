@@ -49,7 +49,7 @@ OWN = [
 
 
 def ulpscope(*arguments, statuses=(0,)):
-    done = subprocess.run([ULPSCOPE, *arguments], capture_output=True, text=True)
+    done = subprocess.run([ULPSCOPE, *arguments], capture_output=True, text=True, check=False)
     assert done.returncode in statuses, (
         f"{shlex.join(arguments)} exits with {done.returncode}: {done.stderr}"
     )
@@ -174,7 +174,7 @@ def test_run(rng, catalog):
 
 
 def check_reproducers(printed):
-    reproducers = re.findall(r"^ +(x.* gave .*)\n +ulpscope (run .*)$", printed, re.M)
+    reproducers = re.findall(r"^ +(x.* gave .*)\n +ulpscope (run .*)$", printed, re.MULTILINE)
     assert len(reproducers) == printed.count("ulpscope run"), printed
     TOTALS["reproducers"] += len(reproducers)
     for case, command in reproducers:

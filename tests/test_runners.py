@@ -27,6 +27,7 @@ def run(*scripts):
             ["scripts/run-tests", build, *programs],
             capture_output=True,
             text=True,
+            check=False,
             env=os.environ | {"PYTHONOPTIMIZE": "1"},
         )
     return done.returncode, done.stdout.rstrip().rpartition("\n")[2]
@@ -59,7 +60,7 @@ def test_python_keeps_its_assertions():
 
 
 def test_an_unknown_test_name_is_refused():
-    done = subprocess.run([__file__, "test_absent"], capture_output=True, text=True)
+    done = subprocess.run([__file__, "test_absent"], capture_output=True, text=True, check=False)
     assert done.returncode == 1 and "no such test" in done.stderr, done
 
 

@@ -35,6 +35,7 @@ static RegionChange change_between(const Region *before, const Region *after) {
      */
     bool sampled = (!before || before->worst) && (!after || after->worst);
     const Region *region = after ? after : before;
+    g_assert(region);
     RegionChange change = {.range = {.low = region->from, .high = region->to},
                            .before = figures_of(before, sampled),
                            .after = figures_of(after, sampled),

@@ -5,7 +5,6 @@
 #include "harness/judge/within.h"
 #include "harness/sweep/conclude.h"
 
-#include <omp.h>
 #include <stdatomic.h>
 
 /* Hands out the work of each stage to the threads. */

@@ -31,7 +31,7 @@ static size_t settle(const Format *format, const BallBlock *restrict balls, Trut
     for (size_t i = first; i < first + count; i++) {
         Ball value = ball_load(balls, i);
         double sign = copysign(1, value.head);
-        bool nan = value.head != value.head;
+        bool nan = value.head != value.head; // NOLINT(misc-redundant-expression)
         bool far = !(fabs(value.head) / 8 < largest_binade) & ball_has_sign(value);
         value = ball_choose(far, (Ball){sign, 0, 0}, value);
 

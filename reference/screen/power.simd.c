@@ -63,7 +63,7 @@ static void real_power(BallBlock *restrict result, const BallBlock *a, const Bal
         bool doubles = are_doubles(a, b, i);
         bool usable = doubles & (fabs(direct[i] - 1) > TAYLOR_LIMIT);
         Ball y = ball_make(direct[i], 0, fabs(direct[i]) * LIBRARY_ERROR + BALL_UNDERFLOW);
-        bool no_value = doubles & (direct[i] != direct[i]);
+        bool no_value = doubles & (direct[i] != direct[i]); // NOLINT(misc-redundant-expression)
         ball_store(result, i, ball_choose(no_value, exactly(NAN), only_if(usable, y)));
         indirect = usable ? indirect : 1;
     }
