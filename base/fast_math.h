@@ -2,7 +2,6 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 
 /* Whether a flag is fast math, or turns one of its parts on or off. Its value follows an =. */
 static inline bool flag_is_fast_math(const char *flag) {

@@ -21,9 +21,9 @@ bool isa_limit(const char *name, GError **error);
 #ifdef __x86_64__
 #define ISA_DECLARE(Type, table) extern const Type table##_baseline, table##_avx2, table##_avx512
 #define ISA_PICK(table)                                                                            \
-    ((typeof(&table##_baseline)[]){[ISA_BASELINE] = &table##_baseline,                             \
-                                   [ISA_AVX2] = &table##_avx2,                                     \
-                                   [ISA_AVX512] = &table##_avx512}[isa_current()])
+    ((typeof (&table##_baseline)[]){[ISA_BASELINE] = &table##_baseline,                            \
+                                    [ISA_AVX2] = &table##_avx2,                                    \
+                                    [ISA_AVX512] = &table##_avx512}[isa_current()])
 #else
 #define ISA_DECLARE(Type, table) extern const Type table##_baseline
 #define ISA_PICK(table) (&table##_baseline)

@@ -12,7 +12,7 @@ typedef struct {
     void *pointer; /* the address of the member */
 } LibrarySymbol;
 
-#define LIBRARY_MEMBER(function) __typeof__(function) *(function);
+#define LIBRARY_MEMBER(function) typeof(function) *(function);
 #define LIBRARY_SYMBOL(table, function) {G_STRINGIFY(function), &(table).function},
 
 bool library_bind(void *library, const LibrarySymbol *symbols, size_t count, GError **error);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 
 static inline size_t strings_count(char *const *strings) {
     return strings ? g_strv_length((char **)strings) : 0;

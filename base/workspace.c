@@ -13,14 +13,14 @@
 
 static _Atomic int open_socket;
 
-static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
-                        G_GNUC_UNUSED int kind, G_GNUC_UNUSED struct FTW *place) {
+static int remove_entry(const char *path, [[maybe_unused]] const struct stat *status,
+                        [[maybe_unused]] int kind, [[maybe_unused]] struct FTW *place) {
     remove(path);
     return 0;
 }
 
 /* The socket brings the process group of each program as it starts, and 0 once it has ended. */
-static G_NORETURN void clean_up_after(int socket, const char *folder) {
+[[noreturn]] static void clean_up_after(int socket, const char *folder) {
     enum { OPEN_FOLDERS = 16, ATTEMPTS = 100 };
     sigset_t all;
     sigfillset(&all);
@@ -43,7 +43,7 @@ static bool tell_cleaner(const Workspace *workspace, pid_t group) {
     return send(workspace->socket, &group, sizeof group, MSG_NOSIGNAL) == sizeof group;
 }
 
-static void wake_cleaner(G_GNUC_UNUSED int signal) {
+static void wake_cleaner([[maybe_unused]] int signal) {
     shutdown(open_socket, SHUT_WR);
 }
 

@@ -190,7 +190,7 @@ static READ(tail_read) {
 
 static const Type tail_counts_type = {sizeof(Tail), tail_write, .read = tail_read};
 
-static bool is_own(const void *record, G_GNUC_UNUSED const Cursor *cursor) {
+static bool is_own(const void *record, [[maybe_unused]] const Cursor *cursor) {
     return ((const Row *)record)->own.value;
 }
 

@@ -1,7 +1,6 @@
 /* Figures that may be missing. The value is then 0. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #define MAYBE(Figure)                                                                              \

@@ -116,7 +116,7 @@ static READ(stored_options_read) {
     return true;
 }
 
-static void stored_options_clear(G_GNUC_UNUSED const Type *type, void *value) {
+static void stored_options_clear([[maybe_unused]] const Type *type, void *value) {
     Options *options = value;
     FOR_EACH (option, option_table)
         model_clear(member_type(option), option_member(option, options));
@@ -124,7 +124,7 @@ static void stored_options_clear(G_GNUC_UNUSED const Type *type, void *value) {
     g_strfreev(options->left_out);
 }
 
-static void stored_options_deepen(G_GNUC_UNUSED const Type *type, void *value) {
+static void stored_options_deepen([[maybe_unused]] const Type *type, void *value) {
     Options *options = value;
     const Options original = *options;
     FOR_EACH (option, option_table)

@@ -34,7 +34,7 @@ void problem_free(Problem *problem) {
 void problem_set_elementwise(Problem *problem, int arity, const Format *input,
                              const Format *output) {
     static const char *const names[] = {"x", "y"};
-    G_STATIC_ASSERT(G_N_ELEMENTS(names) == MAX_ARITY);
+    static_assert(G_N_ELEMENTS(names) == MAX_ARITY);
     g_assert(arity <= MAX_ARITY);
     for (int i = 0; i < arity; i++)
         problem->arguments[i] = (Argument){names[i], DIRECTION_IN, input, .extent = 1};

@@ -38,15 +38,15 @@ const Type reruns_type = {sizeof(Reruns), METHODS_OF(schema_dictionary), .of = &
 static RECORD(shard_type, INT("index", index, REQUIRED), INT("count", count, REQUIRED));
 #undef SELF
 
-static bool has_later_method(const void *record, G_GNUC_UNUSED const Cursor *cursor) {
+static bool has_later_method(const void *record, [[maybe_unused]] const Cursor *cursor) {
     return ((const Results *)record)->method > METHOD_FIRST;
 }
 
-static bool is_advised(const void *record, G_GNUC_UNUSED const Cursor *cursor) {
+static bool is_advised(const void *record, [[maybe_unused]] const Cursor *cursor) {
     return ((const Results *)record)->advised;
 }
 
-static bool finish_results(void *record, G_GNUC_UNUSED Cursor *cursor) {
+static bool finish_results(void *record, [[maybe_unused]] Cursor *cursor) {
     Results *results = record;
     results->method = MAX(results->method, METHOD_FIRST);
     return true;

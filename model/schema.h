@@ -91,14 +91,14 @@ extern const Type maybe_real_type, maybe_count_type, maybe_flag_type, digest_typ
 
 /* The heads of a Type's `write` and `read`, of which few need all their parameters. */
 #define WRITE(name)                                                                                \
-    json_t *name(G_GNUC_UNUSED const Type *type,                                                   \
-                 G_GNUC_UNUSED const void *value,                                                  \
-                 G_GNUC_UNUSED Cursor *cursor)
+    json_t *name([[maybe_unused]] const Type *type,                                                \
+                 [[maybe_unused]] const void *value,                                               \
+                 [[maybe_unused]] Cursor *cursor)
 #define READ(name)                                                                                 \
-    bool name(G_GNUC_UNUSED const Type *type,                                                      \
-              G_GNUC_UNUSED const json_t *json,                                                    \
-              G_GNUC_UNUSED void *value,                                                           \
-              G_GNUC_UNUSED Cursor *cursor)
+    bool name([[maybe_unused]] const Type *type,                                                   \
+              [[maybe_unused]] const json_t *json,                                                 \
+              [[maybe_unused]] void *value,                                                        \
+              [[maybe_unused]] Cursor *cursor)
 
 #define SCHEMA_KIND(kind)                                                                          \
     json_t *kind##_write(const Type *type, const void *value, Cursor *cursor);                     \
@@ -153,10 +153,10 @@ bool schema_version_read(const Type *type, const json_t *json, void *value, Curs
 #define MEMBER_OF_SELF(member) (((SELF *)0)->member)
 #define IS_A(expression, CType) __builtin_types_compatible_p(typeof(expression), CType)
 #define FIELD(name, member, CType, description, ...)                                               \
-    {                                                                                              \
-        name, OFFSET_IF(IS_A(MEMBER_OF_SELF(member), CType), member), description,                 \
-            .presence = __VA_ARGS__                                                                \
-    }
+    {name,                                                                                         \
+     OFFSET_IF(IS_A(MEMBER_OF_SELF(member), CType), member),                                       \
+     description,                                                                                  \
+     .presence = __VA_ARGS__}
 
 #define TEXT(name, member, ...) FIELD(name, member, char *, &text_type, __VA_ARGS__)
 #define TEXTS(name, member, ...) FIELD(name, member, GStrv, &texts_type, __VA_ARGS__)
@@ -174,19 +174,19 @@ bool schema_version_read(const Type *type, const json_t *json, void *value, Curs
 #define POINTER(name, member, CType, type, ...)                                                    \
     FIELD(name, member, CType *, POINTER_TO(type), __VA_ARGS__)
 #define LIST(name, member, Element, type, ...)                                                     \
-    {                                                                                              \
-        name, OFFSET_IF(IS_A(MEMBER_OF_SELF(member).at, Element *), member), LIST_TYPE(type),      \
-            .presence = __VA_ARGS__                                                                \
-    }
+    {name,                                                                                         \
+     OFFSET_IF(IS_A(MEMBER_OF_SELF(member).at, Element *), member),                                \
+     LIST_TYPE(type),                                                                              \
+     .presence = __VA_ARGS__}
 
 /* The number of a file's format, which has no member in the struct. Any other is refused. */
 #define VERSION(name, number)                                                                      \
-    {                                                                                              \
-        name, 0, &(const Type){0, schema_version_write, schema_version_read, .length = (number)},  \
-            .presence = REQUIRED                                                                   \
-    }
+    {name,                                                                                         \
+     0,                                                                                            \
+     &(const Type){0, schema_version_write, schema_version_read, .length = (number)},              \
+     .presence = REQUIRED}
 
 /* A `when` for members that rows of integers lack. */
-static inline bool for_floats(G_GNUC_UNUSED const void *record, const Cursor *cursor) {
+static inline bool for_floats([[maybe_unused]] const void *record, const Cursor *cursor) {
     return format_is_float(cursor->format);
 }

@@ -19,11 +19,11 @@ static READ(text_read) {
     return json_is_string(json) || schema_reject(cursor, "is not a string");
 }
 
-static void text_clear(G_GNUC_UNUSED const Type *type, void *value) {
+static void text_clear([[maybe_unused]] const Type *type, void *value) {
     g_free(*(char **)value);
 }
 
-static void text_deepen(G_GNUC_UNUSED const Type *type, void *value) {
+static void text_deepen([[maybe_unused]] const Type *type, void *value) {
     *(char **)value = g_strdup(*(char **)value);
 }
 
@@ -47,11 +47,11 @@ static READ(texts_read) {
     return true;
 }
 
-static void texts_clear(G_GNUC_UNUSED const Type *type, void *value) {
+static void texts_clear([[maybe_unused]] const Type *type, void *value) {
     g_strfreev(*(GStrv *)value);
 }
 
-static void texts_deepen(G_GNUC_UNUSED const Type *type, void *value) {
+static void texts_deepen([[maybe_unused]] const Type *type, void *value) {
     *(GStrv *)value = g_strdupv(*(GStrv *)value);
 }
 

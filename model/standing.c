@@ -25,7 +25,7 @@ static RECORD(waiver_check_type, TEXT("waiver", waiver, REQUIRED), FLAG("needed"
               REAL("max_ulp", max_ulp, OR_NULL));
 #undef SELF
 
-static bool was_checked(const void *record, G_GNUC_UNUSED const Cursor *cursor) {
+static bool was_checked(const void *record, [[maybe_unused]] const Cursor *cursor) {
     const Standing *standing = record;
     return standing->exempts.known || standing->tolerances.count > 0;
 }

@@ -32,12 +32,12 @@ static READ(sum_read) {
 }
 
 /* One that is all zeros has not been read yet. */
-static void sum_clear(G_GNUC_UNUSED const Type *type, void *value) {
+static void sum_clear([[maybe_unused]] const Type *type, void *value) {
     if (mpfr_get_prec((mpfr_srcptr)value) > 0)
         mpfr_clear(value);
 }
 
-static void sum_deepen(G_GNUC_UNUSED const Type *type, void *value) {
+static void sum_deepen([[maybe_unused]] const Type *type, void *value) {
     mpfr_t original;
     memcpy(original, value, sizeof original);
     sum_init(value);
@@ -106,18 +106,17 @@ static const Type map_line_type = {MAP_SIDE, map_line_write, .read = map_line_re
 #define EXACT(name, member) FIELD(name, member, double, &hex_real_type, UNLESS_ZERO)
 #define WITNESS(name, member) FIELD(name, member, Witness, &witness_type, UNLESS_ZERO)
 #define ARRAY(name, member, Element, type)                                                         \
-    {                                                                                              \
-        name, OFFSET_IF(IS_A(MEMBER_OF_SELF(member)[0], Element), member),                         \
-            SPARSE_ARRAY(Element, G_N_ELEMENTS(MEMBER_OF_SELF(member)), type),                     \
-            .presence = UNLESS_ZERO                                                                \
-    }
+    {name,                                                                                         \
+     OFFSET_IF(IS_A(MEMBER_OF_SELF(member)[0], Element), member),                                  \
+     SPARSE_ARRAY(Element, G_N_ELEMENTS(MEMBER_OF_SELF(member)), type),                            \
+     .presence = UNLESS_ZERO}
 
 #define SELF Witness
 static RECORD(witness_type, WORD("x", input.at[0]), WORD("y", input.at[1]),
               WORD("got", got.ordinal), WORD("want", want.ordinal));
 #undef SELF
 
-static bool finish_worst(void *record, G_GNUC_UNUSED Cursor *cursor) {
+static bool finish_worst(void *record, [[maybe_unused]] Cursor *cursor) {
     Worst *worst = record;
     worst->high = worst->low;
     return true;

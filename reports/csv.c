@@ -88,7 +88,7 @@ static void add_figures(GString *out, const Accuracy *accuracy) {
 }
 
 #define FINDING_HEADINGS "worst_x,worst_y,faults,"
-_Static_assert(MAX_ARITY == 2, "each argument needs a heading");
+static_assert(MAX_ARITY == 2, "each argument needs a heading");
 
 static void add_findings(GString *out, const Accuracy *accuracy) {
     const Case *worst = accuracy->worst[METRIC_ULP];

@@ -370,7 +370,7 @@ static bool encloses(Ball ball, Operation operation, Ball a, Ball b, int side) {
 
 /* Says whether the loop gave a ball at all. */
 static bool check_loop(ScreenLoop loop, Operation operation, Ball a, Ball b) {
-    static _Alignas(64) BallBlock blocks[3];
+    static alignas(64) BallBlock blocks[3];
     ball_store(&blocks[0], 0, a);
     ball_store(&blocks[1], 0, b);
     loop(&blocks[2], &blocks[0], &blocks[1], &blocks[0], 1);

@@ -31,7 +31,7 @@ static char *describe_gpu(GError **error) {
     return g_strdup_printf("%s, sm_%d%d", gpu.name, gpu.major, gpu.minor);
 }
 
-static char *describe_host(G_GNUC_UNUSED GError **error) {
+static char *describe_host([[maybe_unused]] GError **error) {
     return g_strdup_printf("%d threads, %s vectors, MPFR %s", environment_threads(),
                            isa_name(isa_current()), mpfr_get_version());
 }

@@ -10,7 +10,7 @@ enum { EXIT_CHECK_FAILED = 1, EXIT_BAD_INPUT = 2 };
 
 static bool show_help(char **arguments, GError **error);
 
-static bool show_version(G_GNUC_UNUSED char **arguments, GError **error) {
+static bool show_version([[maybe_unused]] char **arguments, GError **error) {
     return output_write("-", "ulpscope " ULPSCOPE_VERSION "\n", error);
 }
 
@@ -35,7 +35,7 @@ static const struct {
     {"help", show_help, NULL},
 };
 
-static bool show_help(G_GNUC_UNUSED char **arguments, GError **error) {
+static bool show_help([[maybe_unused]] char **arguments, GError **error) {
     g_autoptr(GString) help = g_string_new(
         "ulpscope measures what fast math and intrinsics cost in accuracy, and buy in speed.\n\n"
         "Usage: ulpscope COMMAND [OPTION...]\n\n");
@@ -57,7 +57,7 @@ static bool dispatch(char **arguments, GError **error) {
     return fail(error, "unknown command '%s'; `ulpscope --help` lists them", arguments[0]);
 }
 
-int main(G_GNUC_UNUSED int count, char **arguments) {
+int main([[maybe_unused]] int count, char **arguments) {
     /* Text is UTF-8 and numbers have a decimal point, whatever the user's locale. */
     setlocale(LC_CTYPE, "C.UTF-8");
     signals_install();

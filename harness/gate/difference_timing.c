@@ -4,8 +4,8 @@
 
 static void compare_times(Findings *findings, const Row *before, const Row *after, Regime regime,
                           double noise) {
-    static const char *const names[REGIMES] = {
-        [REGIME_STREAMING] = "streaming", [REGIME_COMPUTE] = "compute-bound"};
+    static const char *const names[REGIMES] = {[REGIME_STREAMING] = "streaming",
+                                               [REGIME_COMPUTE] = "compute-bound"};
     const Estimate *then = timing_in(before->cost.timing, regime);
     const Estimate *now = timing_in(after->cost.timing, regime);
     if (!then || !now)

@@ -12,7 +12,7 @@ typedef struct {
 typedef struct {
     double x[BLOCK], y[BLOCK]; /* y is 0 for an op of one argument */
     uint64_t keys[BLOCK];      /* the inputs' part in the digest */
-    _Alignas(64) double got[BLOCK];
+    alignas(64) double got[BLOCK];
     double errors[BLOCK];   /* to ERROR_RESOLUTION; 0 where got or want is not finite */
     int64_t flushed[BLOCK]; /* 1 where the result is due to zeros in place of subnormal arguments */
     Truth truth;

@@ -85,7 +85,7 @@ static bool summarize_ordinary(Comparison *comparison, BlockSummary *summary) {
         ulp = raised(ulp, bound, true);
         absolute = raised(absolute, bound * truth->ulp[i], true);
         max_error = raised(max_error, comparison->errors[i], true);
-        apart = MAX(apart, difference < 0 ? (int64_t) - (uint64_t)difference : difference);
+        apart = MAX(apart, difference < 0 ? (int64_t)-(uint64_t)difference : difference);
         misrounded += difference != 0;
         ordinary += scaled * copysign(1, truth->want[i]) >= bottom;
     }

@@ -1,7 +1,5 @@
 #include "reference/exact/erfc.h"
 
-#include <stdbool.h>
-
 /* Below this, MPFR may take 1 - erf(x), at as many more bits as cancel. */
 enum { SLOW_BELOW = 64 };
 

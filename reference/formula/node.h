@@ -4,8 +4,6 @@
  * list. */
 #pragma once
 
-#include <stdbool.h>
-
 enum { MAX_ARITY = 2 }; /* the arguments are x and y */
 
 typedef enum {

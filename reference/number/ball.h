@@ -16,7 +16,6 @@
 #include "base/bits.h"
 
 #include <math.h>
-#include <stdbool.h>
 
 /* The most inputs that go through the reference at once, chosen to stay in the L1 cache. */
 enum { BLOCK = 512 };

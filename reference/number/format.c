@@ -5,10 +5,10 @@
 #include <math.h>
 #include <mpfr.h>
 
-G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
+static_assert(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
 #define INTEGER(name, kind, size, type)                                                            \
-    { name, "integer", size, kind, 0, 0, 0, type, type, NULL, NULL }
+    {name, "integer", size, kind, 0, 0, 0, type, type, NULL, NULL}
 
 const Format formats[] = {
     {"f32", "f32", 4, FORMAT_FLOAT, 24, -126, 127, "float", "float", NULL, NULL},

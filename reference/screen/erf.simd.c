@@ -65,5 +65,5 @@ SCREEN_LOOP(screen_erfc) {
         tail_erfc(result, a, a, a, count);
 }
 
-const OperationLoops ISA_NAME(erf_loops) = {
-    [OPERATION_ERF] = screen_erf, [OPERATION_ERFC] = screen_erfc};
+const OperationLoops ISA_NAME(erf_loops) = {[OPERATION_ERF] = screen_erf,
+                                            [OPERATION_ERFC] = screen_erfc};

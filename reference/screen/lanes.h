@@ -7,15 +7,15 @@
 #include <glib.h>
 
 #define SCREEN_LOOP(name)                                                                          \
-    static void name(BallBlock *restrict result, G_GNUC_UNUSED const BallBlock *a,                 \
-                     G_GNUC_UNUSED const BallBlock *b, G_GNUC_UNUSED const BallBlock *c,           \
+    static void name(BallBlock *restrict result, [[maybe_unused]] const BallBlock *a,              \
+                     [[maybe_unused]] const BallBlock *b, [[maybe_unused]] const BallBlock *c,     \
                      size_t count)
 
 /* A loop that stores an expression in the balls A, B and C. */
 #define LANEWISE(name, expression)                                                                 \
     SCREEN_LOOP(name) {                                                                            \
         for (size_t i = 0; i < count; i++) {                                                       \
-            G_GNUC_UNUSED Ball A = ball_load(a, i), B = ball_load(b, i), C = ball_load(c, i);      \
+            [[maybe_unused]] Ball A = ball_load(a, i), B = ball_load(b, i), C = ball_load(c, i);   \
             ball_store(result, i, expression);                                                     \
         }                                                                                          \
     }

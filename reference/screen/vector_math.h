@@ -5,10 +5,10 @@
 
 #include <sleef.h>
 
-#if defined(__AVX512F__)
+#ifdef __AVX512F__
 #define WIDTH 8
 #define SLEEF_AT(name, accuracy) Sleef_##name##d8_##accuracy##avx512f
-#elif defined(__AVX2__)
+#elifdef __AVX2__
 #define WIDTH 4
 #define SLEEF_AT(name, accuracy) Sleef_##name##d4_##accuracy##avx2
 #else
@@ -24,8 +24,8 @@
 #define LIBRARY_ERROR 0x1p-51
 
 typedef double UnalignedVector __attribute__((vector_size(8 * WIDTH), aligned(8)));
-typedef __typeof__(SLEEF(exp)) SleefUnary;
-typedef __typeof__(SLEEF(pow)) SleefBinary;
+typedef typeof(SLEEF(exp)) SleefUnary;
+typedef typeof(SLEEF(pow)) SleefBinary;
 
 /* Runs on full vectors, so it may touch lanes past `count`, though never past the block. */
 static inline void map(SleefUnary *function, double *results, const double *values, size_t count) {
@@ -49,8 +49,8 @@ static inline void map_two(SleefBinary *function, double *results, const double 
  * domain gives NaN, which is not `ordered`. */
 static inline void monotonic(SleefUnary *function, double error, BallBlock *restrict result,
                              const BallBlock *a, size_t count) {
-    _Alignas(64) double below[BLOCK] = {0};
-    _Alignas(64) double above[BLOCK] = {0};
+    alignas(64) double below[BLOCK] = {0};
+    alignas(64) double above[BLOCK] = {0};
     size_t doubles = 0;
     for (size_t i = 0; i < count; i++) {
         Ball x = ball_load(a, i);

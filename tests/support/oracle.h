@@ -2,7 +2,6 @@
  * MPFR alone, written straight from the definitions in docs/method.md. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
