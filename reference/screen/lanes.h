@@ -15,7 +15,9 @@
 #define LANEWISE(name, expression)                                                                 \
     SCREEN_LOOP(name) {                                                                            \
         for (size_t i = 0; i < count; i++) {                                                       \
-            [[maybe_unused]] Ball A = ball_load(a, i), B = ball_load(b, i), C = ball_load(c, i);   \
+            [[maybe_unused]] Ball A = ball_load(a, i);                                             \
+            [[maybe_unused]] Ball B = ball_load(b, i);                                             \
+            [[maybe_unused]] Ball C = ball_load(c, i);                                             \
             ball_store(result, i, expression);                                                     \
         }                                                                                          \
     }
