@@ -1,7 +1,8 @@
 # make            build/ulpscope
 # make install    into PREFIX (default /usr/local), under DESTDIR; make uninstall undoes it
 # make report     advise on the core group, and write build/report/index.html
-# make test       all tests that need no GPU; SANITIZE=1 runs nearly all under ASan and UBSan
+# make test       all tests that need no GPU; SANITIZE=1 runs nearly all under ASan and UBSan;
+#                 SKIP='gate judge' leaves out those programs
 # make check      hold the core group to tests/baseline.json; UPDATE=1 rewrites that
 # make gpu-test   the tests that need a GPU; fails without one
 # make page-test  open reports in headless Chromium
@@ -19,7 +20,7 @@ MAKEFLAGS += --no-builtin-rules -j$(shell nproc)
 
 # Packages beyond the build's own, by goal.
 NEEDS := $(if $(filter report test page-test,$(MAKECMDGOALS)),plots) $(if $(filter page-test,$(MAKECMDGOALS)),browser) \
-         $(if $(filter test,$(MAKECMDGOALS)),oracle assembler) \
+         $(if $(filter test,$(MAKECMDGOALS)),oracle) \
          $(if $(filter test gpu-test dist lint,$(MAKECMDGOALS)),tests) \
          $(filter lint,$(MAKECMDGOALS))
 
@@ -30,7 +31,7 @@ CUDA_ROOT := $(shell CC='$(CC)' CUDA_HOME='$(CUDA_HOME)' scripts/setup $(NEEDS))
 ifneq ($(.SHELLSTATUS),0)
 $(error set-up failed; see the message above)
 endif
-PACKAGES := glib-2.0 jansson liblzma mpfr gmp sleef
+PACKAGES := glib-2.0 jansson libelf liblzma mpfr gmp sleef
 PACKAGE_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
 LDLIBS := $(shell pkg-config --libs $(PACKAGES)) -lm -ldl
 endif
@@ -66,10 +67,10 @@ LIBRARY := $(BUILD)/libulpscope.a
 
 TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/test_*.c))
 # These start first, so that no core is left waiting for them at the end.
-SLOWEST := $(BUILD)/tests/test_stand_in $(BUILD)/tests/test_own_kernels $(BUILD)/tests/test_groups
+SLOWEST := $(BUILD)/tests/test_stand_in $(BUILD)/tests/test_own_kernels $(BUILD)/tests/test_calibrate
 # The sanitizers would only check again what these compare with other tools and with the manual.
-UNSANITIZED := tests/test_mpmath.py tests/test_ptxas.py $(BUILD)/tests/test_manual
-RUN := $(filter-out $(if $(SANITIZE),$(UNSANITIZED)), \
+UNSANITIZED := tests/test_mpmath.py $(BUILD)/tests/test_manual
+RUN := $(filter-out $(if $(SANITIZE),$(UNSANITIZED)) $(SKIP:%=$(BUILD)/tests/test_%) $(SKIP:%=tests/test_%.py), \
          $(SLOWEST) $(wildcard tests/test_*.py) $(filter-out $(SLOWEST),$(TESTS)))
 TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 STAND_IN := $(BUILD)/tests/stand_in/libcuda.so.1
@@ -110,9 +111,6 @@ bench: $(BUILD)/bench $(BUILD)/ulpscope
 dist: $(BUILD)/ulpscope $(GPU_TEST)
 	@scripts/dist $(BUILD)/ulpscope-$(VERSION)-$(shell uname -m) $^
 
-# Clang takes omp.h from GCC.
-tidy/%: SOURCE_FLAGS += -idirafter '$(shell $(CC) -print-file-name=include)'
-
 RUFF := .tools/bin/ruff
 # kernels/ is not formatted: its text goes into the program as it is.
 LINTED := $(SOURCES) $(wildcard tests/*.c tests/*/*.c scripts/*/*.c)
@@ -124,8 +122,13 @@ lint: $(LINTED:%=tidy/%)
 	shellcheck $(filter-out %.py %.mk %/bench,$(wildcard scripts/*)) examples/*.sh tests/browser/run .ci/run
 	scripts/check_includes.py
 
-tidy/%: %
-	@clang-tidy-22 --quiet $< -- $(SOURCE_FLAGS) -DISA=baseline -fno-caret-diagnostics
+tidy/%: % | $(BUILD)/include/omp.h
+	@clang-tidy-22 --quiet $< -- $(SOURCE_FLAGS) -isystem $(BUILD)/include -DISA=baseline -fno-caret-diagnostics
+
+# Clang takes this header from GCC, but cannot read GCC's stdatomic.h, which lies beside it.
+$(BUILD)/include/omp.h:
+	@mkdir -p $(@D)
+	@cp "$$($(CC) -print-file-name=include/omp.h)" $@
 
 clean:
 	rm -rf build

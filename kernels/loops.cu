@@ -23,14 +23,12 @@ ULPSCOPE_FUNCTION UlpscopeCount ulpscope_thread() {
     return (UlpscopeCount)blockIdx.x * blockDim.x + threadIdx.x;
 }
 
-#define ULPSCOPE_KERNEL(name, body)                                                                \
+// One macro for a whole kernel would put it on one line, on which -lineinfo crashes ptxas 11.8.
+#define ULPSCOPE_KERNEL(name)                                                                      \
     extern "C" __global__ void name(const S *__restrict__ x, S *__restrict__ out,                  \
                                     UlpscopeCount count, unsigned setting, unsigned zero,          \
-                                    UlpscopeParameters parameters, const S *__restrict__ y) {      \
-        body(UlpscopeCall{x, y, out, count, setting, zero}, parameters);                           \
-    }
-#define ULPSCOPE_TWINS(name, body)                                                                 \
-    ULPSCOPE_KERNEL(name, body<false>) ULPSCOPE_KERNEL(name##_copy, body<true>)
+                                    UlpscopeParameters parameters, const S *__restrict__ y)
+#define ULPSCOPE_RUN(body) body(UlpscopeCall{x, y, out, count, setting, zero}, parameters)
 
 // Accuracy: one element per thread.
 template <bool copy>
@@ -45,7 +43,12 @@ ULPSCOPE_FUNCTION void ulpscope_each(UlpscopeCall call, const UlpscopeParameters
     call.out[i] = ulpscope_apply<copy>(call.x[i], y, parameters);
 }
 
-ULPSCOPE_TWINS(ulpscope_evaluate, ulpscope_each)
+ULPSCOPE_KERNEL(ulpscope_evaluate) {
+    ULPSCOPE_RUN(ulpscope_each<false>);
+}
+ULPSCOPE_KERNEL(ulpscope_evaluate_copy) {
+    ULPSCOPE_RUN(ulpscope_each<true>);
+}
 
 #ifdef ULPSCOPE_TIMING
 
@@ -57,7 +60,12 @@ ULPSCOPE_FUNCTION void ulpscope_apart(UlpscopeCall call, const UlpscopeParameter
         call.out[i] = ulpscope_apply<copy>(call.x[i], call.y[i], parameters);
 }
 
-ULPSCOPE_TWINS(ulpscope_strided, ulpscope_apart)
+ULPSCOPE_KERNEL(ulpscope_strided) {
+    ULPSCOPE_RUN(ulpscope_apart<false>);
+}
+ULPSCOPE_KERNEL(ulpscope_strided_copy) {
+    ULPSCOPE_RUN(ulpscope_apart<true>);
+}
 
 union alignas(16) UlpscopePack {
     enum { size = 16 / sizeof(S) };
@@ -90,7 +98,12 @@ ULPSCOPE_FUNCTION void ulpscope_packs(UlpscopeCall call, const UlpscopeParameter
     }
 }
 
-ULPSCOPE_TWINS(ulpscope_stream, ulpscope_packs)
+ULPSCOPE_KERNEL(ulpscope_stream) {
+    ULPSCOPE_RUN(ulpscope_packs<false>);
+}
+ULPSCOPE_KERNEL(ulpscope_stream_copy) {
+    ULPSCOPE_RUN(ulpscope_packs<true>);
+}
 
 // One instruction a word, which picks the bytes of `kept`. So values never drift out of the typical
 // range, yet no compiler can drop `result` or hoist it, since the choice depends on `zero` at run
@@ -121,6 +134,11 @@ ULPSCOPE_FUNCTION void ulpscope_registers(UlpscopeCall call, const UlpscopeParam
     ((UlpscopePack *)call.out)[i] = ULPSCOPE_ARITY == 2 ? ulpscope_tie(x, y, call.zero) : x;
 }
 
-ULPSCOPE_TWINS(ulpscope_compute, ulpscope_registers)
+ULPSCOPE_KERNEL(ulpscope_compute) {
+    ULPSCOPE_RUN(ulpscope_registers<false>);
+}
+ULPSCOPE_KERNEL(ulpscope_compute_copy) {
+    ULPSCOPE_RUN(ulpscope_registers<true>);
+}
 
 #endif

@@ -1,6 +1,6 @@
 // Comes after the pointer to a user's kernel. PTX calls every 16-bit float two bytes, so this has
 // the compiler say which parameters are which. Each gets two bits, as in
-// harness/backends/signature.c.
+// harness/backends/prototype.c.
 
 struct __half;
 struct __nv_bfloat16;

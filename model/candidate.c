@@ -5,6 +5,7 @@ static void free_kernel(UserKernel *kernel) {
     g_free(kernel->name);
     g_free(kernel->args);
     g_free(kernel->block);
+    g_free(kernel->shared);
     g_free(kernel->multiple);
     g_strfreev(kernel->compiled_with);
 }

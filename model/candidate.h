@@ -6,7 +6,7 @@
 
 typedef enum {
     SOURCE_EXPRESSION, /* in the problem's inputs and parameters */
-    SOURCE_FILE,       /* a kernel of the user's .cu or .ptx file */
+    SOURCE_FILE,       /* a kernel of the user's .cu, .ptx or .cubin file */
     SOURCE_CHAIN       /* other ops, which run in turn */
 } SourceKind;
 
@@ -14,10 +14,10 @@ typedef enum {
  * results. Each is a candidate, in which every input takes that path. */
 typedef enum { PATH_ANY, PATH_BODY, PATH_TAIL } LoopPath;
 
-/* For SOURCE_FILE. `block` and `multiple` may be null. */
+/* For SOURCE_FILE. `block`, `shared` and `multiple` may be null. */
 typedef struct {
-    char *path;                           /* absolute */
-    char *name, *args, *block, *multiple; /* as they were typed */
+    char *path;                                    /* absolute */
+    char *name, *args, *block, *shared, *multiple; /* as they were typed */
     GStrv compiled_with; /* all kernels that the run takes from the same build; may be null */
 } UserKernel;
 
@@ -64,4 +64,16 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Candidates, candidates_clear)
 
 static inline bool candidate_is(const Candidate *candidate, const char *name) {
     return g_str_equal(candidate->name, name);
+}
+
+static inline bool source_is_ptx(const Candidate *candidate) {
+    return candidate->kind == SOURCE_FILE && g_str_has_suffix(candidate->kernel.path, ".ptx");
+}
+
+static inline bool source_is_cubin(const Candidate *candidate) {
+    return candidate->kind == SOURCE_FILE && g_str_has_suffix(candidate->kernel.path, ".cubin");
+}
+
+static inline bool source_is_compiled(const Candidate *candidate) {
+    return source_is_ptx(candidate) || source_is_cubin(candidate);
 }

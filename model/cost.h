@@ -52,18 +52,18 @@ typedef enum {
     COST_FP32,
     COST_FP64,
     COST_SPECIAL, /* approximate instructions, on the special function unit */
-    COST_DIVIDE,  /* correctly rounded division and root, each a sequence in machine code */
+    COST_DIVIDE,  /* the check of range in a correctly rounded f32 division */
     COST_CONVERT,
     COST_INTEGER, /* with logic, comparison and selection */
     COST_MEMORY,
     COST_BRANCH,
     COST_KINDS,
-    COST_FREE = COST_KINDS /* moves, and the steps that one instruction was split into */
+    COST_FREE = COST_KINDS /* moves and hints */
 } CostKind;
 
 extern const char *const cost_names[COST_KINDS];
 
-/* For each element. */
+/* Machine instructions, for each element. */
 typedef struct {
     double counts[COST_KINDS];
     double total;

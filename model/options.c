@@ -162,11 +162,13 @@ static bool is_settled(const Option *option, const Options *options) {
 
 void options_fill_in(Options *options, const Options *stored) {
     const Options typed = *options;
-    FOR_EACH (option, option_table)
-        if (option->stored && !is_settled(option, &typed) && option_is_given(option, stored))
+    FOR_EACH (option, option_table) {
+        bool applies = option->stored && (option->kind != OPTION_OP_KEY || typed.source);
+        if (applies && !is_settled(option, &typed) && option_is_given(option, stored))
             model_copy(member_type(option),
                        option_member(option, options),
                        option_member(option, stored));
+    }
 }
 
 /* Each of the words once, in the order in which they first come. */

@@ -79,10 +79,11 @@ typedef struct {
     X(name, OPTION_OP_KEY, "name", "NAME", .help = "Its name in the results; default custom", .rerun = 2) \
     X(intrinsic, OPTION_OP_KEY, "intrinsic", "EXPR", .help = "Its intrinsic variant", .rerun = 2) \
     X(cpu, OPTION_OP_KEY, "cpu", "EXPR", .help = "Its variants on the CPU, in C", .rerun = 2) \
-    X(source, OPTION_OP_KEY, "source", "FILE", .help = "Measure a kernel of this .cu or .ptx file", .rerun = 2) \
+    X(source, OPTION_OP_KEY, "source", "FILE", .help = "Measure a kernel of this .cu, .ptx or .cubin file", .rerun = 2) \
     X(kernel, OPTION_OP_KEY, "kernel", "NAME", .help = "Which kernel", .rerun = 2) \
     X(args, OPTION_OP_KEY, "args", "LIST", .help = "Its arguments, as in n,x,out", .rerun = 2) \
-    X(block, OPTION_OP_KEY, "block", "N", .help = "Its threads per block; default 256", .rerun = 2) \
+    X(block, OPTION_OP_KEY, "block", "X[,Y[,Z]]", .help = "Its threads per block; default 256", .stored = 19, .rerun = 2) \
+    X(shared, OPTION_OP_KEY, "shared", "BYTES", .help = "Its dynamic shared memory; default 0", .stored = 20, .rerun = 2) \
     X(multiple, OPTION_OP_KEY, "multiple", "N", .help = "It needs a count that is a multiple of this; default 1", .rerun = 2) \
     X(include, OPTION_BUILD_KEY, "include", "FILE", .help = "A header with your functions; repeatable", .joint = ",", .rerun = 2) \
     X(flags, OPTION_BUILD_KEY, "flags", "FLAGS", .help = "More flags for the CUDA compiler", .joint = " ", .stored = 18, .rerun = 2) \
@@ -133,7 +134,8 @@ bool options_have_stored(const Options *options);
 /* Whether there is a tolerance or an exemption. */
 bool options_have_budget(const Options *options);
 
-/* Copies the remembered options that `options` leave open. The names are not among them. */
+/* Copies the remembered options that `options` leave open. The names are not among them, and those
+ * of a launch are only for a kernel that `options` have too. */
 void options_fill_in(Options *options, const Options *stored);
 
 /* What a baseline of these results would remember, as far as they show it. */

@@ -49,7 +49,7 @@ typedef struct {
     int arity;     /* 0 in the oldest files */
 
     /* The op as it was measured. All but `math` and `source` may be null. */
-    char *math, *source, *kernel, *args;
+    char *math, *source, *kernel, *args, *block, *shared;
     GStrv include, flags;
     char *compiler, *arch;
     bool native;

@@ -80,11 +80,9 @@ static void add_gain(GString *out, const Advice *advice, const Row *precise, con
     const Instructions *before = precise->cost.instructions;
     const Instructions *after = fast->cost.instructions;
     if (before && after)
-        text_wrap(
-            out, 2,
-            "cost:     %.3g PTX instructions, against %.3g for precise%s; a count, not a time",
-            after->total, before->total,
-            before->counts[COST_DIVIDE] > 0 ? ", with a slow division or root among them" : "");
+        text_wrap(out, 2,
+                  "cost:     %.3g instructions, against %.3g for precise; a count, not a time",
+                  after->total, before->total);
     else
         text_wrap(out, 2, "speed-up: streaming %s; compute-bound %s",
                   figure_gain(advice->speed_up.in[REGIME_STREAMING]).text,

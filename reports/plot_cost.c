@@ -116,7 +116,7 @@ static const char *label_of(CostPlot kind, bool on_host) {
     const char *labels[] = {
         [PLOT_STREAMING] = "billion elements per second",
         [PLOT_COMPUTE] = on_host ? "nanoseconds per element" : "picoseconds per element",
-        [PLOT_INSTRUCTIONS] = "PTX instructions executed per element (a count, not a time)"};
+        [PLOT_INSTRUCTIONS] = "Instructions executed per element (a count, not a time)"};
     return labels[kind];
 }
 

@@ -206,6 +206,8 @@ static void add_sources(Page *page, const Rows *rows) {
         page_cell(page);
         page_span(page, SPAN_CODE, "%s", row->source);
         add_note(page, "kernel: ", row->kernel);
+        add_note(page, "block: ", row->block);
+        add_note(page, "bytes of dynamic shared memory: ", row->shared);
         add_note(page, "", tail);
         add_note(page, "", flags);
         add_note(page, "warning: ", warnings);

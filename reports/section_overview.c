@@ -89,7 +89,7 @@ void section_overview(Page *page, Plots *plots, const Results *results, Links li
 void section_legend(Page *page) {
     static const char *const headings[] = {"Term", "~Meaning", NULL};
     static const char *const terms[][2] = {
-        {"Evidence", "gpu and cpu were measured. emulated ran the compiler's PTX on the CPU, and "
+        {"Evidence", "gpu and cpu were measured. emulated ran the machine code on the CPU, and "
                      "has a GPU's bits by construction or by calibration. estimated did too, but "
                      "its bits may differ from a GPU's."},
         {"Max ULP", "The largest distance from the exact value where both results are finite. "
@@ -98,7 +98,7 @@ void section_legend(Page *page) {
         {"Streaming", "Billions of elements per second, and the share of measured copy bandwidth. "
                       "~ marks a time that did not settle to 1%."},
         {"Compute", "Compute-bound time per element, less the cost of the loop. instr is a count "
-                    "of PTX instructions executed per element, not a time."}};
+                    "of instructions executed per element, not a time."}};
     page_table(page, headings);
     for (size_t i = 0; i < G_N_ELEMENTS(terms); i++) {
         page_row(page, false);

@@ -69,7 +69,7 @@ static void add_legend(GString *out, const Rows *rows) {
         out, 0, "\nnormal ULP leaves out subnormal inputs and results.%s%s%s%s",
         same ? " = marks the same code." : "",
         estimated ? " estimated: the emulator's bits may differ from a GPU's." : "",
-        counted ? " instr: PTX instructions executed per element; a count, not a time." : "",
+        counted ? " instr: instructions executed per element; a count, not a time." : "",
         timed ? " streaming: elements per second and share of copy bandwidth. compute: time per "
                 "element, less the loop's. ~: not stable to 1%."
               : "");

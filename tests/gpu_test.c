@@ -1,12 +1,17 @@
 /* The checks that need a GPU. `make test` also runs them against the stand-in driver.
  *
  * Usage: gpu_test [SAMPLES [OP|GROUP...|FILE.ini...]]
+ *        gpu_test --digests blocks|random [FIRST_SEED COUNT]
+ *
+ * The second form checks nothing, but prints the lines of tests/data/kernel-digests.
  *
  * Without a GPU it exits with 77, the usual status of a test that was skipped. */
 #include "harness/backends/backend.h"
 #include "harness/backends/gpu.h"
 #include "harness/catalog/catalog.h"
 #include "harness/run/environment.h"
+#include "tests/support/block_kernel.h"
+#include "tests/support/random_kernel.h"
 #include "tests/support/support.h"
 
 #include <math.h>
@@ -159,6 +164,63 @@ static void test_timings_are_coherent(G_GNUC_UNUSED void **state) {
                 json_number(rows, "0.timing.compute.net_ns_per_element.low"));
 }
 
+static void print_block_digests(DeviceBuild build) {
+    g_autoptr(DeviceModule) module = block_kernels_compile(build);
+    for (const BlockKernel *kernel = block_kernels; kernel->name; kernel++) {
+        g_autofree BlockMemory *memory = block_memory_new();
+        g_autofree char *label = block_kernel_label(kernel);
+        g_autoptr(GError) error = NULL;
+        if (!block_kernel_run(kernel, module, device_run_on_gpu, memory, NULL, &error))
+            fail_msg("%s: %s", label, error->message);
+        digest_print(build, label, block_memory_digest(memory));
+    }
+}
+
+static void print_random_digests(DeviceBuild build, uint32_t first, uint32_t count) {
+    enum { MODULE_KERNELS = 100 };
+    for (uint32_t start = first; start < first + count; start += MODULE_KERNELS) {
+        uint32_t size = MIN(MODULE_KERNELS, first + count - start);
+        g_autoptr(DeviceModule) module = random_kernels_compile(build, start, size);
+        for (uint32_t seed = start; seed < start + size; seed++) {
+            g_autoptr(RandomKernel) kernel = random_kernel_new(seed);
+            g_autoptr(GError) error = NULL;
+            if (!random_kernel_run(kernel, module, device_run_on_gpu, NULL, &error))
+                fail_msg("%s: %s", kernel->name, error->message);
+            digest_print(build, kernel->name, random_kernel_digest(kernel));
+        }
+    }
+}
+
+/* The words are those after --digests. */
+static int print_digests(int count, char **words) {
+    bool blocks = count == 1 && g_str_equal(words[0], "blocks");
+    if (!blocks && !((count == 1 || count == 3) && g_str_equal(words[0], "random"))) {
+        fprintf(stderr, "Usage: gpu_test --digests blocks|random [FIRST_SEED COUNT]\n");
+        return EXIT_BROKEN;
+    }
+    uint32_t first = count == 3 ? (uint32_t)g_ascii_strtoull(words[1], NULL, 10) : 0;
+    uint32_t seeds = count == 3 ? (uint32_t)g_ascii_strtoull(words[2], NULL, 10) : RANDOM_SEEDS;
+    for (const char *const *flags = recorded_flags; *flags; flags++) {
+        if (blocks)
+            print_block_digests((DeviceBuild){arch, *flags});
+        else
+            print_random_digests((DeviceBuild){arch, *flags}, first, seeds);
+    }
+    return 0;
+}
+
+static int check_all(int count, char **words) {
+    samples = count > 0 ? words[0] : samples;
+    names = count > 1 ? words + 1 : names;
+    /* The tests run in a scratch folder. */
+    for (char **name = names; *name && g_str_has_suffix(*name, ".ini"); name++)
+        *name = g_canonicalize_filename(*name, NULL);
+    const struct CMUnitTest tests[] = {cmocka_unit_test(test_the_gpu_gives_the_emulator_s_bits),
+                                       cmocka_unit_test(test_timed_kernels_do_the_judged_work),
+                                       cmocka_unit_test(test_timings_are_coherent)};
+    return RUN_TESTS(tests);
+}
+
 int main(int count, char **arguments) {
     g_autoptr(GError) error = NULL;
     g_auto(Gpu) gpu = {0};
@@ -171,17 +233,10 @@ int main(int count, char **arguments) {
         printf("No GPU was found (%s), so no GPU test ran.\n", absence);
         return EXIT_SKIPPED;
     }
-    printf("Testing on %s\n", gpu.name);
+    bool digests = count > 1 && g_str_equal(arguments[1], "--digests");
+    fprintf(digests ? stderr : stdout, "Testing on %s\n", gpu.name);
     g_autofree char *native = g_strdup_printf("sm_%d%d", gpu.major, gpu.minor);
     arch = native;
-    samples = count > 1 ? arguments[1] : samples;
-    names = count > 2 ? arguments + 2 : names;
-    /* The tests run in a scratch folder. */
-    for (char **name = names; *name && g_str_has_suffix(*name, ".ini"); name++)
-        *name = g_canonicalize_filename(*name, NULL);
-    const struct CMUnitTest tests[] = {cmocka_unit_test(test_the_gpu_gives_the_emulator_s_bits),
-                                       cmocka_unit_test(test_timed_kernels_do_the_judged_work),
-                                       cmocka_unit_test(test_timings_are_coherent)};
     /* Kept throughout, the context is not made anew for each op, which takes longer than its test.
      */
     int devices = 0;
@@ -191,6 +246,7 @@ int main(int count, char **arguments) {
     assert_true(driver_count_devices(&devices, &unused, NULL) &&
                 CUDA(NULL, cuDeviceGet, &device, 0) &&
                 CUDA(NULL, cuDevicePrimaryCtxRetain, &context, device));
-    int failed = RUN_TESTS(tests);
+    int failed =
+        digests ? print_digests(count - 2, arguments + 2) : check_all(count - 1, arguments + 1);
     return CUDA(NULL, cuDevicePrimaryCtxRelease, device) ? failed : EXIT_BROKEN;
 }

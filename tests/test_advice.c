@@ -43,11 +43,11 @@ static void test_cheapest_choice_and_recommendation(G_GNUC_UNUSED void **state) 
     assert_json(at(strict, "advice.0.torch_verdict"), "'safe'");
 }
 
-/* Flags for ptxas make any row an estimate. sqrt.approx is within 1 ULP. */
+/* The nominal profile makes a root an estimate. sqrt.approx is within 1 ULP. */
 static void test_estimate_near_the_limit_is_too_close(G_GNUC_UNUSED void **state) {
-    g_autoptr(json_t) near = advise("sqrt --range 1:4 --max-ulp 1 --flags -Xptxas=-O1");
+    g_autoptr(json_t) near = advise("sqrt --range 1:4 --max-ulp 1 --profile nominal");
     assert_json(at(near, "advice.0.verdict"), "'too-close'");
-    g_autoptr(json_t) far = advise("sqrt --range 1:4 --max-ulp 2 --flags -Xptxas=-O1");
+    g_autoptr(json_t) far = advise("sqrt --range 1:4 --max-ulp 2 --profile nominal");
     assert_json(at(far, "advice.0.verdict"), "'safe'");
 }
 

@@ -34,7 +34,7 @@ static void test_the_table_fits_and_no_progress_is_piped(G_GNUC_UNUSED void **st
     assert_string_equal(outcome.err, "");
     assert_contains(outcome.out, "sampled inputs");
     assert_contains(outcome.out, ">=");
-    assert_contains(outcome.out, "instr: PTX instructions");
+    assert_contains(outcome.out, "instr: instructions executed");
     g_auto(GStrv) lines = g_strsplit(outcome.out, "\n", 0);
     assert_true(g_strv_length(lines) > 8);
     for (char **line = lines; *line; line++)
@@ -110,16 +110,17 @@ static void test_a_broken_variant_is_named_and_the_rest_kept(G_GNUC_UNUSED void 
     write_file("broken.ini",
                "[crash]\nmath = x\ncuda = x\ncpu = (__builtin_trap(), x)\n"
                "[hang]\nmath = x\ncuda = x\n"
-               "intrinsic = [](T v) { for (volatile T w = v; w > 0;); return v; }(x)\n"
+               "intrinsic = [](T v) { T s = 0; while (s < 1e30f) s += v; return s; }(x)\n"
                "[typo]\nmath = x\ncuda = x\ncpu = rsqrtf_typo(x)\n"
-               "[odd]\nmath = x\ncuda = x\nintrinsic = __shfl_sync(~0u, x, 0)\n");
+               "[odd]\nmath = x\ncuda = x\nintrinsic = tex1Dfetch<float>((cudaTextureObject_t)1, "
+               "(int)x)\n");
     g_auto(Outcome) outcome = shell("ulpscope run --ops broken.ini --variant intrinsic,cpu --at 1 "
                                     "--no-timing --timeout 3 --json broken.json");
     assert_int_equal(outcome.status, 2);
     assert_contains(outcome.err, "crash cpu was not measured: it crashed");
     assert_contains(outcome.err, "hang intrinsic was not measured: it hung");
     assert_contains(outcome.err, "rsqrtf_typo");
-    assert_contains(outcome.err, "the emulator does not know the PTX instruction 'shfl");
+    assert_contains(outcome.err, "TLD");
     g_autoptr(json_t) document = json_load_file("broken.json", 0, NULL);
     assert_int_equal(json_array_size(at(document, "results")), 4);
     assert_int_equal(json_array_size(at(document, "failures")), 4);

@@ -1,9 +1,10 @@
-/* Seeded mutations of formulas and of PTX. Each must be refused with a message, or else run safely.
- * ULPSCOPE_TEST_MUTATIONS sets how many there are. */
-#include "harness/compile/cuda.h"
-#include "harness/emulator/emulator.h"
-#include "harness/emulator/module.h"
+/* Seeded mutations of formulas, cubins, listings and PTX. Each must be refused with a message, or
+ * else run safely. ULPSCOPE_TEST_MUTATIONS sets how many there are. */
+#include "harness/compile/code.h"
+#include "harness/compile/nvrtc.h"
+#include "harness/ptx/module.h"
 #include "reference/truth.h"
+#include "tests/support/device.h"
 #include "tests/support/support.h"
 
 static int rounds(int by_default) {
@@ -70,72 +71,140 @@ static void test_formulas(G_GNUC_UNUSED void **state) {
     assert_true(accepted > rounds(4000) / 20);
 }
 
-static bool load_and_run(const char *ptx, GError **error) {
-    g_auto(Module) module = {0};
-    if (module_read(&module, ptx, NULL)) {
-        Census census = module_census(&module, "ulpscope_evaluate");
-        census_clear(&census);
-    }
-    g_autoptr(Program) program = program_new(ptx, "ulpscope_evaluate", NULL, error);
+/* A little of everything that the loader and the emulator know. */
+static const char seed_source[] =
+    "#include <cuda_fp16.h>\n"
+    "__constant__ float table[4] = {1, 2, 3, 4};\n"
+    "__device__ int total, *pointer = &total;\n"
+    "__device__ __noinline__ float third(const float *a, int i) { return a[i % 3] / 3; }\n"
+    "extern \"C\" __global__ void seed(float *m) {\n"
+    "    __shared__ float s[64];\n"
+    "    int i = threadIdx.x;\n"
+    "    float a[3] = {m[i], table[i % 4], __low2float(h2exp(__float2half2_rn(m[i])))};\n"
+    "    s[i] = third(a, i);\n"
+    "    int count = __syncthreads_count(i % 3);\n"
+    "    m[i] = __shfl_xor_sync(~0, s[63 - i], 1) * (double)count + __ballot_sync(~0, i % 5);\n"
+    "    atomicAdd(pointer, i);\n"
+    "}\n";
+
+static bool load_and_run(const Image *image, GError **error) {
+    g_autoptr(Program) program = program_new(image, (ProgramOptions){0}, NULL, error);
     if (!program)
         return false;
-    float data[LANES];
-    for (size_t i = 0; i < LANES; i++)
-        data[i] = ldexpf(1.1f, (int)i - 128);
+    float data[64];
+    for (size_t i = 0; i < G_N_ELEMENTS(data); i++)
+        data[i] = ldexpf(1.1f, 4 * (int)i - 128);
     /* Every parameter is the buffer's address, with room behind it for a parameter of any size. */
-    g_autofree uint64_t *value = g_new0(uint64_t, 4096);
+    g_autofree uint64_t *value = g_new0(uint64_t, 8192);
     *value = EMULATOR_USER_BASE;
     g_autoptr(GPtrArray) parameters = g_ptr_array_new();
-    while (program_parameter_size(program, parameters->len) > 0)
+    while (parameters->len < image->parameters.count)
         g_ptr_array_add(parameters, value);
     g_autoptr(Machine) machine = machine_new(program);
     Buffer buffer = {EMULATOR_USER_BASE, sizeof data, data, true};
-    return machine_launch(machine, &(Launch){1, LANES, parameters->pdata, &buffer, 1, NULL}, error);
+    Launch launch = {.grid = {1},
+                     .block = {G_N_ELEMENTS(data)},
+                     .parameters = parameters->pdata,
+                     .buffers = &buffer,
+                     .buffer_count = 1};
+    return machine_launch(machine, &launch, NULL, error);
 }
 
-static void test_ptx(G_GNUC_UNUSED void **state) {
-    g_auto(Job) job =
-        make_job("[a]\nmath = x\ncuda = sinf(x) * x + __low2float(h2exp(__float2half2_rn(x))) / "
-                 "pow((double)x, 1.5)",
-                 "precise", "'at': ['1']");
-    g_auto(CudaCode) code = {0};
-    assert_true(cuda_compile(job.problem, job.candidates.at, "sm_90", CODE_PTX, &code, NULL));
-    const char *seed = cuda_code_ptx(&code);
+/* Most of a cubin's structure is small numbers, so some edits are small too. */
+static GBytes *mutate_bytes(GBytes *seed, GRand *random) {
+    size_t size = g_bytes_get_size(seed);
+    uint8_t *bytes = g_memdup2(g_bytes_get_data(seed, NULL), size);
+    for (int edits = g_rand_int_range(random, 1, 6); edits > 0; edits--) {
+        uint8_t *byte = &bytes[g_rand_int_range(random, 0, (int)size)];
+        *byte ^= (uint8_t)(g_rand_int(random) % (g_rand_boolean(random) ? 256 : 8));
+    }
+    if (g_rand_int_range(random, 0, 20) == 0)
+        size = (size_t)g_rand_int_range(random, 0, (int)size);
+    return g_bytes_new_take(g_realloc(bytes, size), size);
+}
+
+/* nvdisasm is too slow to start for each mutant, so they borrow the seed's listing. */
+static Image *load_with_listing(GBytes *cubin, const Image *seed, GError **error) {
+    Image *image = image_load(cubin, seed->name, error);
+    if (!image)
+        return NULL;
+    size_t count = image_instruction_count(image);
+    image->origin = seed->origin;
+    image->listing = g_new0(char *, count + 1);
+    for (size_t i = 0; i < count; i++)
+        image->listing[i] = g_strdup(seed->listing[i % image_instruction_count(seed)]);
+    return image;
+}
+
+static void mutate_listing(Image *image, GRand *random) {
+    int count = (int)image_instruction_count(image);
+    char **line = &image->listing[g_rand_int_range(random, 0, count)];
+    const char *other = image->listing[g_rand_int_range(random, 0, count)];
+    /* The words of the other line are there to be borrowed. */
+    g_autofree char *both = g_strconcat(*line, "\n", other, NULL);
+    g_autofree char *mutant =
+        mutate(both, g_rand_boolean(random) ? "(\\w+|\\S)" : "(\\w+)", random);
+    const char *chosen = g_rand_int_range(random, 0, 8) ? mutant : other;
+    g_autofree char *old = *line;
+    *line = g_strndup(chosen, strcspn(chosen, "\n"));
+}
+
+static void check_mutants(const char *arch, bool of_listing) {
+    g_autoptr(DeviceModule) module = device_compile(seed_source, arch, NULL);
+    const Image *seed = device_image(module, "seed");
     assert_true(load_and_run(seed, NULL));
     g_autoptr(GRand) random = g_rand_new_with_seed(4);
     int ran = 0;
-    for (int round = 0; round < rounds(600); round++) {
-        g_autofree char *ptx =
-            mutate(seed, round % 2 ? "([\\w%$]+|\\S)" : "(%\\w+|\\$L\\w+|\\.[bfsu]\\d+)", random);
+    for (int round = 0; round < rounds(150); round++) {
+        GBytes *sound = device_cubin(module);
+        g_autoptr(GBytes) cubin = of_listing ? g_bytes_ref(sound) : mutate_bytes(sound, random);
         g_autoptr(GError) error = NULL;
-        if (load_and_run(ptx, &error))
+        g_autoptr(Image) image = load_with_listing(cubin, seed, &error);
+        if (of_listing)
+            mutate_listing(image, random);
+        if (image && load_and_run(image, &error))
             ran++;
         else
             assert_true(error && *error->message);
     }
-    assert_true(ran > rounds(600) / 20);
+    assert_in_range(ran, rounds(150) / 20, rounds(150) * 19 / 20);
 }
 
-static void test_limits_of_ptx(G_GNUC_UNUSED void **state) {
-    g_autofree char *braces = g_strnfill(100000, '{');
-    g_autofree char *spaces = g_strnfill(PTX_MAX_BYTES, ' ');
-    const char *const cases[][2] = {{braces, "nests deeper"},
-                                    {spaces, "larger than 16 MiB"},
-                                    {".reg .b32 %r<4000000000>; }", "too large"},
-                                    {".local .b8 big[9000000]; }", "too large"},
-                                    {"call ulpscope_evaluate; }", "recursive"},
-                                    {"again: bra again; }", "it hung"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *ptx = g_strconcat(".entry ulpscope_evaluate() {", cases[i][0], NULL);
-        g_autofree char *closed = g_strconcat(ptx, i == 0 ? "}" : "", NULL);
+static void test_cubins(G_GNUC_UNUSED void **state) {
+    for (const char *const *arch = tested_archs; *arch; arch++)
+        check_mutants(*arch, false);
+}
+
+static void test_listings(G_GNUC_UNUSED void **state) {
+    for (const char *const *arch = tested_archs; *arch; arch++)
+        check_mutants(*arch, true);
+}
+
+static void test_ptx(G_GNUC_UNUSED void **state) {
+    assert_true(toolkit_check_arch("sm_90", NULL));
+    CudaRequest request = {
+        .source = seed_source, .arch = arch_parse("sm_90"), .flags = (char *[]){NULL}};
+    g_auto(CudaCode) code = {.entry = nvrtc_compile(&request, NULL)};
+    assert_true(code.entry && cuda_code_read(&code, code.entry));
+    g_autoptr(GRand) random = g_rand_new_with_seed(4);
+    int read = 0;
+    for (int round = 0; round < rounds(600); round++) {
+        g_autofree char *ptx = mutate(cuda_code_ptx(&code), "([\\w%$]+|\\S)", random);
         g_autoptr(GError) error = NULL;
-        assert_false(load_and_run(closed, &error));
-        assert_contains(error->message, cases[i][1]);
+        g_auto(Module) module = {0};
+        if (!module_read(&module, ptx, &error)) {
+            assert_true(*error->message);
+            continue;
+        }
+        g_auto(Census) census = module_census(&module, "seed");
+        read += census.count > 0;
     }
+    assert_true(read > rounds(600) / 20);
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(test_formulas), cmocka_unit_test(test_ptx),
-                                       cmocka_unit_test(test_limits_of_ptx)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(test_formulas),
+                                       cmocka_unit_test(test_cubins),
+                                       cmocka_unit_test(test_listings), cmocka_unit_test(test_ptx)};
     return RUN_TESTS(tests);
 }

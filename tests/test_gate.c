@@ -66,13 +66,14 @@ static void test_faults_and_missing_rows(G_GNUC_UNUSED void **state) {
     expect_text(2, "check --ops my.ini --baseline faults.json --range 1:2", "other inputs");
 }
 
+/* The condition never holds, but brings in an approximate instruction. */
 static void test_estimates_are_not_compared_with_measurements(G_GNUC_UNUSED void **state) {
-    write_op("logf(x)");
+    write_op("__expf(x) == -1 ? 0 : logf(x)");
     expect_text(0, "check --ops my.ini --baseline kind.json --update" FEW, "1 passed");
-    expect_text(0, "check --ops my.ini --baseline kind.json --flags -Xptxas=-O1",
+    expect_text(0, "check --ops my.ini --baseline kind.json --profile nominal",
                 "are estimated and the baseline's are emulated");
-    write_op("(float)log((double)x)");
-    expect_text(1, "check --ops my.ini --baseline kind.json --flags -Xptxas=-O1",
+    write_op("__expf(x) == -1 ? 0 : (float)log((double)x)");
+    expect_text(1, "check --ops my.ini --baseline kind.json --profile nominal",
                 "cannot be held to each");
 }
 

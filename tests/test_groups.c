@@ -18,8 +18,8 @@ static const char kernels[] =
     "__device__ __noinline__ float scale(float x, float p) { return x / p + 0.3f * p; }\n"
     "template <int P> __global__ void scaled(int n, const float *x, float *out) {\n"
     "    EACH scale(x[i], P); }\n"
-    "__global__ void shuffled(int n, const float *x, float *out) {\n"
-    "    EACH __shfl_sync(~0u, x[i], 0); }\n"
+    "__global__ void beyond(int n, const float *x, float *out) {\n"
+    "    EACH x[i + n]; }\n"
     "template void launch<float>();\n"
     "namespace { __global__ void same(int n, const float *x, float *out) { EACH x[i]; } }\n"
     "__global__ void pick(int n, const float *x, float *out, int k) { EACH k ? x[i] : 0; }\n";
@@ -32,7 +32,7 @@ static const char ops[] =
     "[pick]\nsource = k.cu\nkernel = pick\nargs = n,x,out,1\nmath = x\ndtypes = f32\n"
     "[by2]\nsource = k.cu\nkernel = scaled<2>\nargs = n,x,out\nmath = x/2 + 0.6\ndtypes = f32\n"
     "[by7]\nsource = k.cu\nkernel = scaled<7>\nargs = n,x,out\nmath = x/7 + 2.1\ndtypes = f32\n"
-    "[shuffled]\nsource = k.cu\nkernel = shuffled\nargs = n,x,out\nmath = x\ndtypes = f32\n"
+    "[beyond]\nsource = k.cu\nkernel = beyond\nargs = n,x,out\nmath = x\ndtypes = f32\n"
     "[typo]\nsource = k.cu\nkernel = sane\nargs = n,x,out\nmath = x\ndtypes = f32\n";
 
 /* Makes a toolkit whose nvcc notes each time that it makes PTX. */
@@ -145,9 +145,9 @@ static void test_a_wrong_name_fails_only_its_op(G_GNUC_UNUSED void **state) {
 
 static void test_messages_have_the_lines_of_the_kernel_alone(G_GNUC_UNUSED void **state) {
     need_nvcc();
-    g_auto(Outcome) alone = shell(RUN "shuffled --variant precise");
-    g_auto(Outcome) together = shell(RUN "shuffled same --variant precise");
-    assert_contains(alone.err, "line ");
+    g_auto(Outcome) alone = shell(RUN "beyond --variant precise");
+    g_auto(Outcome) together = shell(RUN "beyond same --variant precise");
+    assert_contains(alone.err, "k.cu:15: `EACH x[i + n]; }`");
     assert_string_equal(together.err, alone.err);
 }
 

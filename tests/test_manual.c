@@ -47,7 +47,7 @@ static void test_readme(G_GNUC_UNUSED void **state) {
 }
 
 static void test_own_code(G_GNUC_UNUSED void **state) {
-    assert_int_equal(run_page("docs/own-code.md"), 4);
+    assert_int_equal(run_page("docs/own-code.md"), 5);
     g_autoptr(json_t) fixed =
         shell_json("ulpscope run --source softplus.cu --kernel softplus --args x,out,n "
                    "--math softplus --variant precise --json -");

@@ -142,10 +142,10 @@ static void test_inspect(G_GNUC_UNUSED void **state) {
     g_auto(Outcome) fast = shell("ulpscope inspect sigmoid --variant fast-math --flags -lineinfo");
     assert_int_equal(fast.status, 0);
     assert_contains(fast.out, "flags        --use_fast_math -lineinfo\n");
-    assert_contains(fast.out, "approximate  1 ex2.approx.ftz.f32, 1 rcp.approx.ftz.f32\n");
+    assert_contains(fast.out, "approximate  1 MUFU.EX2, 1 MUFU.RCP\n");
     assert_contains(fast.out, "; special 2");
-    assert_contains(fast.out, ".entry ulpscope_evaluate(");
-    assert_null(strstr(fast.out, "ulpscope_evaluate_copy"));
+    assert_contains(fast.out, "\ncuda:1: 1 / (1 + exp(-x))\n");
+    assert_true(g_regex_match_simple("^ +1 +0x\\w+ +MUFU.RCP", fast.out, G_REGEX_MULTILINE, 0));
 }
 
 static void test_double_literal_is_a_warning(G_GNUC_UNUSED void **state) {

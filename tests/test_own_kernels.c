@@ -1,4 +1,5 @@
 /* Users' own __global__ kernels, on the emulator and through the stand-in driver. */
+#include "tests/support/device.h"
 #include "tests/support/support.h"
 
 #define KERNELS SOURCE_ROOT "/tests/data/kernels.cu"
@@ -12,7 +13,14 @@ static int compile_kernels(void **state) {
                                     "' --kernel checked --args n,x,out --math '3*x' --at 1 "
                                     "--variant precise && { head -c -64 ulpscope/*.ptx | tr -d "
                                     "'\\0' | grep -v ulpscope_kernel; printf '\\0'; } > all.ptx");
-    return outcome.status;
+    if (outcome.status != 0)
+        return outcome.status;
+    /* This puts the listings of all kernels of a file in the cache at once. */
+    g_autofree char *ptx = read_file("all.ptx");
+    g_autofree char *tails = read_file(SOURCE_ROOT "/tests/data/tails.cu");
+    device_module_free(device_assemble(ptx, "sm_90"));
+    device_module_free(device_compile(tails, "sm_90", NULL));
+    return 0;
 }
 
 static const struct {

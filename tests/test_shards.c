@@ -132,7 +132,7 @@ static void test_runs_share_a_cache_and_mend_it(G_GNUC_UNUSED void **state) {
     succeed(
         "export XDG_CACHE_HOME=$PWD/shared; run='ulpscope run exp log --samples 1000 --no-timing'; "
         "$run --json 1.json & $run --json 2.json && wait $! && "
-        "for f in shared/ulpscope/*; do test -s $f && truncate -s -9 $f || exit; done && $run "
+        "for f in $(find shared -type f); do test -s $f && truncate -s -9 $f || exit; done && $run "
         "--json 3.json");
     assert_same_rows("1.json", "2.json");
     assert_same_rows("1.json", "3.json");

@@ -152,7 +152,9 @@ static void test_every_return_code_is_checked(G_GNUC_UNUSED void **state) {
         g_autofree char *message =
             g_strdup_printf("%s failed with CUDA_ERROR_UNKNOWN", functions[i]);
         g_autofree char *injected = g_strdup_printf("injected a failure into %s\n", functions[i]);
-        if (g_str_has_prefix(functions[i], "cuGetError"))
+        /* test_launches.c has the function that only a kernel with shared memory needs. */
+        if (g_str_has_prefix(functions[i], "cuGetError") ||
+            g_str_equal(functions[i], "cuFuncSetAttribute"))
             continue;
         for (int call = 1; call < 14; call += (call + 2) / 3) {
             g_auto(Outcome) outcome =

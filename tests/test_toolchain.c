@@ -1,6 +1,7 @@
 /* Compilers as other programs: what makes them run again, how long they may take, what they leave
  * behind, and which toolkits and architectures go together. */
 #include "harness/compile/toolkit.h"
+#include "harness/compile/tools.h"
 #include "tests/support/support.h"
 
 #include <signal.h>
@@ -174,11 +175,79 @@ static void test_setup_chooses_by_capability(G_GNUC_UNUSED void **state) {
     }
 }
 
+/* A GPU needs neither nvdisasm nor ptxas for source code. */
+static void test_setup_goes_on_without_a_network(G_GNUC_UNUSED void **state) {
+    write_program("offline", "python3", "[ \"$3\" = --version ]");
+    succeed("mkdir -p alone/scripts bare/include && cp '%s/scripts/setup' alone/scripts && "
+            "touch bare/include/nvrtc.h && echo '#define CUDA_VERSION 12040' >bare/include/cuda.h "
+            "&& for name in awk cat cc dirname grep head rm sort tr; do "
+            "ln -s \"$(command -v $name)\" offline; done",
+            SOURCE_ROOT);
+    g_auto(Outcome) outcome =
+        shell("CUDA_HOME=$PWD/bare PATH=$PWD/offline alone/scripts/setup --built");
+    assert_int_equal(outcome.status, 0);
+    assert_contains(outcome.out, "/bare\n");
+    assert_contains(outcome.err, "cannot download nvdisasm");
+    assert_contains(outcome.err, "nvidia-cuda-nvcc-cu12==");
+}
+
+static void test_the_newest_nvdisasm_is_used(G_GNUC_UNUSED void **state) {
+    write_program("old", "nvdisasm", "echo 'Cuda compilation tools, release 9.2, V9.2.88'");
+    write_program("new", "nvdisasm", "echo 'Cuda compilation tools, release 99.0, V99.0.1'");
+    g_auto(Outcome) older = shell("PATH=$PWD/old:$PATH ulpscope doctor");
+    assert_contains(older.out, tool_nvdisasm(NULL)->path);
+    g_auto(Outcome) newer = shell("PATH=$PWD/old:$PATH:$PWD/new ulpscope doctor");
+    assert_contains(newer.out, "99.0.1, ");
+    g_auto(Outcome) chosen = shell("ULPSCOPE_NVDISASM=old/nvdisasm " RUN "neg --variant precise");
+    assert_int_equal(chosen.status, 2);
+    assert_contains(chosen.err, "version 9.2.88, cannot read code for sm_90");
+}
+
+static void test_only_the_emulator_needs_nvdisasm(G_GNUC_UNUSED void **state) {
+    g_auto(Outcome) doctor = shell("ULPSCOPE_NVDISASM=absent ulpscope doctor");
+    assert_contains(doctor.out, "nvdisasm    PROBLEM");
+    g_auto(Outcome) run = shell("ULPSCOPE_NVDISASM=absent " RUN "neg --variant precise");
+    assert_int_equal(run.status, 2);
+    assert_contains(run.err, "not a working nvdisasm");
+    check_factor("ULPSCOPE_NVDISASM=absent", RUN "neg --variant cpu", -1);
+}
+
+/* How often the command has nvdisasm read code, on a cache that only these calls use. */
+static size_t nvdisasm_starts(const char *command) {
+    g_autofree char *script =
+        g_strdup_printf("[ \"$1\" != --binary ] || printf . >>\"$STARTS\"\nexec '%s' \"$@\"",
+                        tool_nvdisasm(NULL)->path);
+    write_program("counting", "nvdisasm", script);
+    write_file("starts", "");
+    succeed("STARTS=$PWD/starts ULPSCOPE_NVDISASM=counting/nvdisasm XDG_CACHE_HOME=$PWD/cold %s",
+            command);
+    g_autofree char *starts = read_file("starts");
+    return strlen(starts);
+}
+
+static void test_kernels_share_a_start_of_nvdisasm(G_GNUC_UNUSED void **state) {
+    assert_int_equal(nvdisasm_starts("ulpscope advise --cuda 'sqrtf(x) / 3' --math 'sqrt(x) / 3' "
+                                     "--range 1:1.001"),
+                     1);
+    assert_int_equal(nvdisasm_starts(RUN "exp log sin --variant precise,fast-math"), 1);
+    assert_int_equal(nvdisasm_starts(RUN "sin --variant fast-math"), 0);
+    if (!toolkit_open(NULL)->nvcc)
+        return;
+    write_file("two.cu",
+               "__global__ void up(const float *x, float *out) {\n"
+               "    int i = blockIdx.x * blockDim.x + threadIdx.x; out[i] = x[i] + 1; }\n"
+               "__global__ void down(const float *x, float *out) {\n"
+               "    int i = blockIdx.x * blockDim.x + threadIdx.x; out[i] = x[i] - 1; }\n");
+    write_file("two.ini", "[up]\nsource = two.cu\nkernel = up\nargs = x,out\nmath = x + 1\n"
+                          "[down]\nsource = two.cu\nkernel = down\nargs = x,out\nmath = x - 1\n");
+    assert_int_equal(nvdisasm_starts(RUN "--ops two.ini up down --variant precise"), 1);
+}
+
 static void test_an_instruction_needs_its_architecture(G_GNUC_UNUSED void **state) {
     g_auto(Outcome) outcome = shell(RUN "--math x --variant precise --arch sm_80 --cuda "
                                         "'[x] { short h = 1; asm volatile(\"tanh.approx.bf16 %%0, "
                                         "%%0;\" : \"+h\"(h)); return x; }()'");
-    assert_contains(outcome.err, "sm_80 has no instruction 'tanh.approx.bf16'");
+    assert_contains(outcome.err, "requires .target sm_90");
 }
 
 static void test_compiling_is_not_hanging(G_GNUC_UNUSED void **state) {
@@ -267,6 +336,10 @@ int main(void) {
         cmocka_unit_test(test_architectures),
         cmocka_unit_test(test_a_gpu_that_the_toolkit_cannot_serve),
         cmocka_unit_test(test_setup_chooses_by_capability),
+        cmocka_unit_test(test_setup_goes_on_without_a_network),
+        cmocka_unit_test(test_the_newest_nvdisasm_is_used),
+        cmocka_unit_test(test_only_the_emulator_needs_nvdisasm),
+        cmocka_unit_test(test_kernels_share_a_start_of_nvdisasm),
         cmocka_unit_test(test_an_instruction_needs_its_architecture),
         cmocka_unit_test(test_compiling_is_not_hanging),
         cmocka_unit_test(test_a_compiler_has_a_limit_of_its_own),

@@ -3,7 +3,6 @@
 #include "base/multiples.h"
 #include "harness/backends/cuda_kernel.h"
 #include "harness/backends/gpu_timing.h"
-#include "harness/compile/activity.h"
 
 typedef struct {
     CUstream stream;
@@ -16,16 +15,32 @@ static bool enter(const Kernel *kernel, GError **error) {
     return CUDA(error, cuCtxSetCurrent, gpu->context);
 }
 
-/* A driver refuses PTX from a newer toolkit, but takes its cubins within a major version. It
- * compiles a file of PTX itself. */
-static bool load_module(GpuKernel *gpu, const CudaCode *code, GError **error) {
-    activity_report(code->cubin ? NULL : "the driver");
-    bool loaded = CUDA(error, cuModuleLoadData, &gpu->module,
-                       g_bytes_get_data(code->cubin ? code->cubin : code->ptx, NULL));
-    activity_report(NULL);
-    return loaded;
+/* A file that is already compiled may be for another GPU. */
+static bool check_arch(const GpuKernel *gpu, const Kernel *kernel, GError **error) {
+    int major = 0;
+    int minor = 0;
+    if (kernel->compiler)
+        return true;
+    if (!CUDA(error, cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
+              gpu->device) ||
+        !CUDA(error, cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
+              gpu->device))
+        return false;
+    return arch_runs_on(kernel->arch, 10 * major + minor) ||
+           fail(error, "%s is for %s, which this GPU of sm_%d does not run; try --backend emulator",
+                kernel->candidate->source, kernel->arch.name, 10 * major + minor);
 }
 
+/* A kernel must ask before it is launched with more than 48 KiB of shared memory in all. */
+static bool allow_shared(const GpuKernel *gpu, uint32_t bytes, GError **error) {
+    if (bytes == 0 || CUDA(error, cuFuncSetAttribute, gpu->evaluate,
+                           CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)bytes))
+        return true;
+    g_prefix_error(error, "the GPU refuses the kernel %u bytes of dynamic shared memory: ", bytes);
+    return false;
+}
+
+/* A driver refuses PTX from a newer toolkit, but takes its cubins within a major version. */
 static bool load(Kernel *kernel, const Target *target, GError **error) {
     int count = 0;
     const char *absence = NULL;
@@ -40,9 +55,12 @@ static bool load(Kernel *kernel, const Target *target, GError **error) {
     kernel->measures_time = true;
     GpuKernel *gpu = kernel->state = g_new0(GpuKernel, 1);
     return CUDA(error, cuDeviceGet, &gpu->device, target->device) &&
+           check_arch(gpu, kernel, error) &&
            CUDA(error, cuDevicePrimaryCtxRetain, &gpu->context, gpu->device) &&
-           enter(kernel, error) && load_module(gpu, &code, error) &&
-           CUDA(error, cuModuleGetFunction, &gpu->evaluate, gpu->module, kernel->signature.entry);
+           enter(kernel, error) &&
+           CUDA(error, cuModuleLoadData, &gpu->module, g_bytes_get_data(code.cubin, NULL)) &&
+           CUDA(error, cuModuleGetFunction, &gpu->evaluate, gpu->module, kernel->signature.entry) &&
+           allow_shared(gpu, kernel->signature.shared_bytes, error);
 }
 
 static bool unload(Kernel *kernel, GError **error) {

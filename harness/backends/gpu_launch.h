@@ -15,6 +15,7 @@ typedef struct {
 
 static inline bool gpu_launch(const Signature *signature, CUfunction function, uint32_t blocks,
                               CUstream stream, KernelCall call, GError **error) {
-    return CUDA(error, cuLaunchKernel, function, blocks, 1, 1, signature->threads, 1, 1, 0, stream,
-                signature_bind(signature, &call), NULL);
+    const uint32_t *block = signature->block;
+    return CUDA(error, cuLaunchKernel, function, blocks, 1, 1, block[0], block[1], block[2],
+                signature->shared_bytes, stream, signature_bind(signature, &call), NULL);
 }

@@ -183,7 +183,7 @@ static bool time_on(GpuBench *bench, bool in_full, Cost *cost, GError **error) {
     Timer timer = kernel_timer(kernel);
     timer.run = run;
     timer.context = bench;
-    timer.stream_elements = bench->stream_bytes / size / kernel->per_block * kernel->per_block;
+    timer.stream_elements = kernel_whole_count(kernel, bench->stream_bytes / size);
     timer.compute_elements = bench->users_own ? 0 : bench->compute_bytes / size;
     timer.slice = SIZE_MAX;
     timer.sample_seconds = 0.005;

@@ -1,114 +1,105 @@
 #include "harness/backends/inspection.h"
 
-#include "base/process.h"
 #include "base/strings.h"
+#include "harness/backends/annotation.h"
 #include "harness/backends/backend.h"
 #include "harness/backends/cuda_kernel.h"
-#include "harness/emulator/emulator.h"
+#include "harness/backends/emulated.h"
+#include "harness/backends/user_kernel.h"
 
-static void add_mnemonics(GString *out, const char *label, const Census *census,
-                          const char *pattern) {
-    g_string_append_printf(out, "%-13s", label);
-    size_t start = out->len;
-    FOR_EACH (counted, *census) {
-        if (g_regex_match_simple(pattern, counted->mnemonic, 0, 0))
-            g_string_append_printf(out, "%s%zu %s", out->len > start ? ", " : "", counted->count,
-                                   counted->mnemonic);
-    }
-    g_string_append(out, out->len > start ? "\n" : "none\n");
+/* The opcode with its modifiers, as in MUFU.EX2. */
+static char *mnemonic_of(const char *line) {
+    line += strspn(line, " ");
+    if (*line == '@')
+        line += strcspn(line, " ");
+    line += strspn(line, " ");
+    return g_strndup(line, strcspn(line, " ;"));
 }
 
-static void add_instructions(GString *out, const Instructions *instructions) {
-    g_string_append_printf(out, "executed     %.4g PTX instructions for each typical element",
-                           instructions->total);
+/* How often each mnemonic that matches stands in the code, in the order of first appearance. */
+static void add_mnemonics(GString *out, const char *label, const Image *image,
+                          const char *pattern) {
+    g_autoptr(GRegex) wanted = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GPtrArray) mnemonics = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GArray) counts = g_array_new(FALSE, TRUE, sizeof(size_t));
+    for (size_t i = 0; i < image_instruction_count(image); i++) {
+        g_autofree char *mnemonic = mnemonic_of(image->listing[i]);
+        guint place = mnemonics->len;
+        if (!g_regex_match(wanted, mnemonic, 0, NULL))
+            continue;
+        if (!g_ptr_array_find_with_equal_func(mnemonics, mnemonic, g_str_equal, &place)) {
+            g_ptr_array_add(mnemonics, g_steal_pointer(&mnemonic));
+            g_array_set_size(counts, mnemonics->len);
+        }
+        g_array_index(counts, size_t, place)++;
+    }
+    g_string_append_printf(out, "%-13s", label);
+    for (guint i = 0; i < mnemonics->len; i++)
+        g_string_append_printf(out, "%s%zu %s", i > 0 ? ", " : "", g_array_index(counts, size_t, i),
+                               (const char *)mnemonics->pdata[i]);
+    g_string_append(out, mnemonics->len > 0 ? "\n" : "none\n");
+}
+
+static void add_instructions(GString *out, const Instructions *instructions, bool net) {
+    g_string_append_printf(out, "executed     %.4g instructions for each typical element, %s",
+                           instructions->total, net ? "beyond a copy's" : "without moves");
     for (CostKind kind = 0; kind < COST_KINDS; kind++)
         if (instructions->counts[kind] > 0)
             g_string_append_printf(out, "; %s %.4g", cost_names[kind], instructions->counts[kind]);
     g_string_append_c(out, '\n');
 }
 
-/* The emulator is safe to run here: it checks every access, and gives up on an endless loop. */
-static void add_counts(GString *out, const Problem *problem, const Candidate *candidate,
-                       const Target *target) {
+/* Gives the frequency of each instruction, or NULL. The emulator is safe to run here: it checks
+ * every access, and gives up on an endless loop. */
+static double *add_counts(GString *out, const Problem *problem, const Candidate *candidate,
+                          const Target *target) {
+    bool users_own = candidate->kind == SOURCE_FILE;
     g_autoptr(GError) failure = NULL;
     g_auto(Cost) cost = {0};
+    double *frequencies = NULL;
     Kernel kernel;
     if (kernel_load(&kernel, problem, candidate, target, &failure) &&
         kernel_measure(&kernel, false, &cost, &failure))
-        add_instructions(out, cost.instructions);
+        frequencies =
+            emulator_frequencies(users_own ? user_kernel_inner(&kernel) : &kernel, &failure);
+    if (frequencies)
+        add_instructions(out, cost.instructions, !users_own);
     else
         g_string_append_printf(out, "executed     not counted: %s\n", failure->message);
     if (kernel.doubt)
         g_string_append_printf(out, "estimated    %s\n", kernel.doubt);
-    for (size_t i = 0; i < strings_count(kernel.warnings); i++)
-        g_string_append_printf(out, "warning      %s\n", kernel.warnings[i]);
     kernel_unload(&kernel, NULL);
-}
-
-/* The module without its other kernels. */
-static char *own_ptx(const char *ptx, const char *entry) {
-    g_autofree char *name = g_regex_escape_string(entry, -1);
-    g_autofree char *pattern = g_strdup_printf(
-        "^\\s*// \\.globl.*\n|^(?:\\.visible )?\\.entry (?!%s\\b)[^;{]*\\{(?s:.*?)\n\n\\}\n", name);
-    g_auto(GStrv) kept = g_regex_split_simple(pattern, ptx, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
-    return g_strstrip(g_strjoinv("", kept));
-}
-
-static void add_fusions(GString *out, const char *ptx, const char *entry) {
-    g_autoptr(Program) program = program_new(ptx, entry, NULL, NULL);
-    if (!program)
-        return;
-    const GArray *fusions = program_fusions(program);
-    for (guint i = 0; i < fusions->len; i++)
-        g_string_append_printf(out, "%sline %u into %u%s", i > 0 ? ", " : "ptxas fuses  ",
-                               g_array_index(fusions, Fused, i).product,
-                               g_array_index(fusions, Fused, i).sum,
-                               i + 1 < fusions->len ? "" : "\n");
-}
-
-static bool add_machine_code(GString *out, const Kernel *kernel, const char *arch, GError **error) {
-    g_autofree char *tool = g_find_program_in_path("cuobjdump");
-    g_auto(CudaCode) code = {0};
-    if (tool && !cuda_compile(kernel->problem, kernel->candidate, arch, CODE_CUBIN, &code, error))
-        return false;
-    if (!code.cubin) {
-        g_string_append_printf(out, "\nMachine code: %s.\n",
-                               tool ? "the driver makes it from the PTX"
-                                    : "put cuobjdump and nvdisasm on the PATH to see it");
-        return true;
-    }
-    g_autofree char *path = g_strconcat(code.entry, ".cubin", NULL);
-    g_autofree char *listing = NULL;
-    const char *const command[] = {tool, "--dump-sass", "--function", kernel->signature.entry,
-                                   path, NULL};
-    if (!process_run(command, NULL, &listing, error))
-        return false;
-    /* The encodings are left out. */
-    g_auto(GStrv) kept = g_regex_split_simple("\\s*/\\* 0x[0-9a-f]+ \\*/", listing, G_REGEX_RAW, 0);
-    g_autofree char *text = g_strjoinv("", kept);
-    g_string_append_printf(out, "\nMachine code:\n%s\n", g_strstrip(text));
-    return true;
+    return frequencies;
 }
 
 static bool add_code(GString *out, Kernel *kernel, const Target *target, GError **error) {
+    const Candidate *candidate = kernel->candidate;
     g_auto(CudaCode) code = {0};
-    g_auto(Module) module = {0};
-    if (!kernel_compile(kernel, target, &code, error) ||
-        !module_read(&module, cuda_code_ptx(&code), error))
+    g_autoptr(Image) image = NULL;
+    g_autoptr(Image) twin = NULL;
+    if (!kernel_compile(kernel, target, &code, error) || !emulator_check_arch(code.arch, error) ||
+        !cuda_code_load(&code, &image, &twin, error))
         return false;
-    const char *entry = kernel->signature.entry;
-    if (code.compiler)
-        g_string_append_printf(out, "compiler     %s, for %s\n", code.compiler, target->arch);
-    else
-        g_string_append_printf(out, "compiler     none, for sm_%d\n", module.arch);
-    g_auto(Census) census = module_census(&module, entry);
-    add_mnemonics(out, "approximate", &census, "\\.(approx|full)\\b");
-    add_mnemonics(out, "flushing", &census, "\\.ftz\\b");
-    add_counts(out, kernel->problem, kernel->candidate, target);
-    g_autofree char *ptx = own_ptx(cuda_code_ptx(&code), entry);
-    add_fusions(out, ptx, entry);
-    g_string_append_printf(out, "\nPTX:\n%s\n", ptx);
-    return add_machine_code(out, kernel, target->arch, error);
+    g_string_append_printf(out, "compiler     %s, for %s\n", code.compiler ? code.compiler : "none",
+                           code.arch.name);
+    add_mnemonics(out, "approximate", image, "^MUFU\\b");
+    add_mnemonics(out, "flushing", image, "\\.FTZ\\b");
+    g_autofree double *frequencies = add_counts(out, kernel->problem, candidate, target);
+    for (size_t i = 0; i < strings_count(kernel->warnings); i++)
+        g_string_append_printf(out, "warning      %s\n", kernel->warnings[i]);
+
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(LineTable) table =
+        line_table_new(kernel->problem, candidate, target->arch, image, &failure);
+    const char *unowned = "on no line of yours";
+    if (!table) {
+        g_string_append_printf(out, "lines        none: %s\n", failure->message);
+        unowned = "the kernel";
+    } else if (candidate->kind != SOURCE_FILE) {
+        unowned = "around the expression";
+    }
+    annotation_add(out, image, table, frequencies, unowned);
+    return true;
 }
 
 static bool add_section(GString *out, const Problem *problem, const Candidate *candidate,

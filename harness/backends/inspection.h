@@ -1,5 +1,5 @@
 /* Says what the compiler makes of a candidate: its flags, its approximate and flushing
- * instructions, their counts, the PTX, and the machine code. */
+ * instructions, their counts, and the machine code by source line. */
 #pragma once
 
 #include "harness/backends/kernel.h"

@@ -1,6 +1,7 @@
 #include "harness/backends/kernel.h"
 
 #include "base/bits.h"
+#include "base/multiples.h"
 #include "base/strings.h"
 
 bool kernel_load_on(const Backend *backend, Kernel *kernel, const Problem *problem,
@@ -40,6 +41,7 @@ void kernel_adopt_evidence(Kernel *kernel, Kernel *inner) {
 void kernel_adopt(Kernel *kernel, Kernel *inner) {
     kernel_identify(kernel, inner->identity, strlen(inner->identity));
     kernel->compiler = inner->compiler;
+    kernel->arch = inner->arch;
     kernel->measures_time = inner->measures_time;
     kernel_adopt_evidence(kernel, inner);
     strings_add_all(&kernel->warnings, inner->warnings);
@@ -133,14 +135,28 @@ static void *typical_values(const Kernel *kernel, int input) {
     return values;
 }
 
+TypicalOperands kernel_typical(const Kernel *kernel) {
+    TypicalOperands typical;
+    for (int i = 0; i < MAX_ARITY; i++)
+        typical.operands.inputs[i] = typical_values(kernel, i);
+    return typical;
+}
+
+void typical_operands_clear(TypicalOperands *typical) {
+    for (int i = 0; i < MAX_ARITY; i++)
+        g_free((void *)typical->operands.inputs[i]);
+}
+
 bool kernel_measure(const Kernel *kernel, bool in_full, Cost *cost, GError **error) {
-    Operands typical;
-    for (int i = 0; i < MAX_ARITY; i++)
-        typical.inputs[i] = typical_values(kernel, i);
-    bool measured = kernel->backend->measure(kernel, typical, in_full, cost, error);
-    for (int i = 0; i < MAX_ARITY; i++)
-        g_free((void *)typical.inputs[i]);
-    return measured;
+    g_auto(TypicalOperands) typical = kernel_typical(kernel);
+    return kernel->backend->measure(kernel, typical.operands, in_full, cost, error);
+}
+
+size_t kernel_whole_count(const Kernel *kernel, size_t most) {
+    size_t multiple = kernel->signature.multiple;
+    size_t full = round_up_to_both(1, kernel->per_block, multiple);
+    size_t step = full <= most ? full : multiple;
+    return most / step * step;
 }
 
 Timer kernel_timer(const Kernel *kernel) {

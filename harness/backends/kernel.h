@@ -6,7 +6,8 @@
 #pragma once
 
 #include "harness/backends/signature.h"
-#include "harness/emulator/profile.h"
+#include "harness/compile/arch.h"
+#include "harness/instructions/profile.h"
 #include "harness/speed/timing.h"
 #include "model/row.h"
 
@@ -32,7 +33,8 @@ typedef struct {
     Evidence evidence;
     bool measures_time;
     const char *doubt;               /* why it is estimated */
-    const char *compiler;            /* cc, nvrtc or nvcc; null for PTX as it is */
+    const char *compiler;            /* cc, nvrtc or nvcc; null for a .ptx or .cubin file */
+    Arch arch;                       /* of CUDA code */
     GStrv warnings;                  /* may be null */
     Signature signature;             /* of a CUDA kernel */
     size_t per_block;                /* the elements that a block of its threads covers */
@@ -103,8 +105,19 @@ bool queue_submit(Queue *queue, Operands operands, size_t count, GError **error)
 /* Gives the raw outputs, or NULL. An output that the kernel did not write is an error. */
 const void *queue_collect(Queue *queue, GError **error);
 
-/* Fills an empty cost, which the caller clears. It measures on values spread evenly, in random
- * order, over the problem's typical range. `in_full` adds the times by size and by layout. */
+/* TYPICAL_COUNT values of each input, spread evenly and in random order over the problem's typical
+ * range. */
+typedef struct {
+    Operands operands;
+} TypicalOperands;
+
+TypicalOperands kernel_typical(const Kernel *kernel);
+void typical_operands_clear(TypicalOperands *typical);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TypicalOperands, typical_operands_clear)
+
+/* Fills an empty cost, which the caller clears. It measures on the typical operands. `in_full` adds
+ * the times by size and by layout. */
 bool kernel_measure(const Kernel *kernel, bool in_full, Cost *cost, GError **error);
 
 /* For after the launches. */
@@ -130,6 +143,9 @@ Timer kernel_timer(const Kernel *kernel);
 
 /* In bytes, among all of its arrays. */
 size_t kernel_widest_element(const Kernel *kernel);
+
+/* The largest count up to `most` that the kernel takes, in full blocks if there is such a count. */
+size_t kernel_whole_count(const Kernel *kernel, size_t most);
 
 static inline uint32_t kernel_blocks(const Kernel *kernel, size_t elements) {
     return (uint32_t)((elements + kernel->per_block - 1) / kernel->per_block);

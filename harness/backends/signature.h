@@ -1,35 +1,52 @@
-/* How to call a kernel: one of kernels/loops.cu, or the user's own as its `args` describe it. */
+/* How to call a kernel: one of kernels/loops.cu, or the user's own as its options describe it. */
 #pragma once
 
-#include "harness/emulator/module.h"
 #include "model/candidate.h"
 
-enum { SIGNATURE_MAX_PARAMETERS = 24, DEFAULT_BLOCK = 256, MAX_MULTIPLE = 8192 };
+enum {
+    SIGNATURE_MAX_PARAMETERS = 24,
+    SIGNATURE_MAX_BINDINGS = 64,
+    DEFAULT_BLOCK = 256,
+    MAX_MULTIPLE = 8192
+};
 
 typedef enum { ROLE_INPUT, ROLE_OUTPUT, ROLE_COUNT, ROLE_SCALAR } Role;
 
-/* What one parameter of a kernel receives. */
+/* What one parameter of a kernel receives, or one member of a struct. */
 typedef struct {
     Role role;
-    uint64_t value; /* an argument's index, what the count is divided by, or a scalar's bits */
+    uint64_t value;      /* an argument's index, what the count is divided by, or a scalar's bits */
+    size_t offset, size; /* in its parameter */
 } Binding;
 
 typedef struct {
-    char *entry;      /* the kernel's name in the PTX */
-    unsigned threads; /* in a block */
-    size_t count;     /* of the bindings; 0 for kernels/loops.cu */
-    Binding bindings[SIGNATURE_MAX_PARAMETERS];
-    bool in_place;    /* there is no `out`, and results replace the first input */
-    bool with_ones;   /* it reads an array of ones, as the input after the problem's last */
-    uint64_t scalars; /* see kernels/scalars.cu */
+    char *entry;           /* the kernel's symbol */
+    uint32_t block[3];     /* its threads along each axis */
+    uint32_t shared_bytes; /* dynamic */
+    /* The bindings of parameter i are those from starts[i] up to starts[i + 1]. kernels/loops.cu
+     * has none. */
+    size_t parameter_count, starts[SIGNATURE_MAX_PARAMETERS + 1];
+    Binding bindings[SIGNATURE_MAX_BINDINGS];
+    bool in_place;  /* there is no `out`, and results replace the first input */
+    bool with_ones; /* it reads an array of ones, as the input after the problem's last */
     bool takes_count;
     uint64_t multiple;                      /* that the count must be of */
     const Format *declared[MAX_PARAMETERS]; /* of each of the problem's that the kernel receives */
 } Signature;
 
-/* The entry is to be freed, whether or not this succeeds. */
-bool signature_read(Signature *signature, const Problem *problem, const Candidate *candidate,
-                    const Module *module, GError **error);
+/* That of a kernel of kernels/loops.cu, from which args.h and signature_read_launch make a user's.
+ * The entry is to be freed. */
+Signature signature_new(const char *entry);
+
+/* Takes the block, the shared memory and the multiple. `stated` is the block that the code asks
+ * for, with 0 where it says nothing. */
+bool signature_read_launch(Signature *signature, const UserKernel *kernel, const uint32_t stated[3],
+                           GError **error);
+
+/* In a block. */
+static inline size_t signature_threads(const Signature *signature) {
+    return (size_t)signature->block[0] * signature->block[1] * signature->block[2];
+}
 
 /* The addresses and numbers of one launch. `setting` and `zero` are for kernels/loops.cu. */
 typedef struct {
@@ -37,7 +54,7 @@ typedef struct {
     uint64_t output, count;
     uint32_t setting, zero;
     ParameterBits parameter_bits;
-    uint64_t values[SIGNATURE_MAX_PARAMETERS];
+    uint64_t values[SIGNATURE_MAX_BINDINGS]; /* with its padding, none takes more than 8 bytes */
     void *parameters[SIGNATURE_MAX_PARAMETERS];
 } KernelCall;
 

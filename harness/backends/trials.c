@@ -158,6 +158,18 @@ static bool check_counts(Trial *trial, GError **error) {
     return true;
 }
 
+/* `written` is what the latest launch, of one block, wrote. */
+static size_t elements_per_block(const Trial *trial, size_t written) {
+    size_t threads = signature_threads(&trial->launcher.inner.kernel->signature);
+    /* A grid-stride loop covers everything, with any grid. */
+    if (written > trial->elements / 2)
+        return 4 * threads;
+    /* A tile may have any size: threads can share an element, or only help to load. */
+    if (written > 0 && count_equal(trial, 0, written, trial->before) == 0)
+        return written;
+    return round_up(MAX(written, 1), threads);
+}
+
 static bool run(Trial *trial, GError **error) {
     const Kernel *kernel = trial->launcher.inner.kernel;
     const Signature *signature = &kernel->signature;
@@ -165,15 +177,9 @@ static bool run(Trial *trial, GError **error) {
     size_t written = 0;
     if (!find_writes(trial, &written, error))
         return false;
-    /* A grid-stride loop covers everything, with any grid. */
-    size_t per_thread =
-        written > trial->elements / 2 ? 4 : (written + signature->threads - 1) / signature->threads;
-    trial->habits->per_block = MAX(per_thread, 1) * signature->threads;
+    trial->habits->per_block = elements_per_block(trial, written);
     if (written == 0)
         return true;
-    /* Several threads may share an element. */
-    if (signature->threads % written == 0 && count_equal(trial, 0, written, trial->before) == 0)
-        trial->habits->per_block = written;
     if (!signature->in_place) {
         if (!launcher_run(&trial->launcher, trial->elements, trial->elements, 1,
                           format_bits(format, -0.0), error))
@@ -186,7 +192,8 @@ static bool run(Trial *trial, GError **error) {
 
 bool trials_run(const Kernel *kernel, Habits *habits, GError **error) {
     const Signature *signature = &kernel->signature;
-    size_t elements = 2 * (size_t)MAX_PER_THREAD * signature->threads + 1;
+    size_t elements =
+        2 * (size_t)MAX_PER_THREAD * MAX(signature_threads(signature), DEFAULT_BLOCK) + 1;
     Trial trial = {.habits = habits,
                    .elements = round_up_to_both(elements, signature->multiple, 64)};
     *habits = (Habits){0};

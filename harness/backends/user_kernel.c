@@ -1,6 +1,7 @@
 #include "harness/backends/user_kernel.h"
 
 #include "base/multiples.h"
+#include "base/strings.h"
 #include "harness/backends/emulated.h"
 #include "harness/backends/gpu.h"
 #include "harness/backends/launcher.h"
@@ -11,18 +12,26 @@ typedef struct {
     bool accumulates;
 } UserState;
 
-/* A GPU lets a load past the end go unnoticed, and the emulator does not. A kernel that the
- * emulator cannot run at all is left to the GPU's trials. */
-static bool try_on_emulator(const Kernel *kernel, const Target *gpu, GError **error) {
+/* A GPU lets a load past the end go unnoticed, and the emulator does not. Whatever else that finds,
+ * such as a race, may do no harm on this GPU, and is a warning. A kernel that the emulator cannot
+ * load, as without nvdisasm or for an old GPU, is left to the GPU's trials. */
+static bool try_on_emulator(Kernel *kernel, const Target *gpu, GError **error) {
     const Target target = {.arch = gpu->arch, .progress = gpu->progress, .profile = gpu->profile};
+    g_autoptr(GError) refusal = NULL;
     g_autoptr(GError) failure = NULL;
     Habits habits = {0};
     Kernel emulated;
     if (kernel_load_on(&emulator_backend, &emulated, kernel->problem, kernel->candidate, &target,
-                       &failure))
+                       &refusal))
         trials_run(&emulated, &habits, &failure);
     kernel_unload(&emulated, NULL);
-    return !failure || habits.per_block == 0 || fail(error, "%s", failure->message);
+    if (!failure)
+        return true;
+    if (habits.per_block > 0 && strstr(failure->message, "out-of-bounds"))
+        return fail(error, "%s", failure->message);
+    strings_take(&kernel->warnings,
+                 g_strdup_printf("on the emulator this kernel fails: %s", failure->message));
+    return true;
 }
 
 /* One less than a power of two leaves the longest tail for each width of vector up to that. The
@@ -42,7 +51,7 @@ static bool load(Kernel *kernel, const Target *target, GError **error) {
     Habits habits;
     if (!kernel_load_on(target->gpu ? &gpu_backend : &emulator_backend, inner, kernel->problem,
                         kernel->candidate, target, error) ||
-        (target->gpu && inner->signature.takes_count && !try_on_emulator(kernel, target, error)) ||
+        (target->gpu && !try_on_emulator(kernel, target, error)) ||
         !trials_run(inner, &habits, error))
         return false;
     inner->per_block = habits.per_block;
@@ -116,9 +125,13 @@ static bool finish(Queue *queue, GError **error) {
     return true;
 }
 
+const Kernel *user_kernel_inner(const Kernel *kernel) {
+    return &((const UserState *)kernel->state)->inner;
+}
+
 static bool measure(const Kernel *kernel, Operands typical, G_GNUC_UNUSED bool in_full, Cost *cost,
                     GError **error) {
-    const Kernel *inner = &((const UserState *)kernel->state)->inner;
+    const Kernel *inner = user_kernel_inner(kernel);
     return inner->backend->measure(inner, typical, false, cost, error);
 }
 

@@ -7,3 +7,6 @@
 #include "harness/backends/kernel.h"
 
 extern const Backend user_kernel_backend;
+
+/* The kernel that one of this backend launches, on the GPU's backend or the emulator's. */
+const Kernel *user_kernel_inner(const Kernel *kernel);

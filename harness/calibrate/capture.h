@@ -5,7 +5,7 @@
  * four planes of one byte each. */
 #pragma once
 
-#include "harness/emulator/sfu.h"
+#include "harness/instructions/sfu.h"
 #include "model/probe_digests.h"
 
 typedef struct {

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "harness/calibrate/capture.h"
-#include "harness/emulator/profile.h"
+#include "harness/instructions/profile.h"
 
 /* Fails, naming the segment, if there are none. The profile is not yet verified. */
 Profile *fit_profile(const Capture *capture, GError **error);

@@ -8,27 +8,19 @@ enum { BLOCK_INPUTS = 1 << 22, BATCH = 1 << 18 };
 
 /* `a` and `b` are the arguments and `r` the result, in terms of the input v and a hash h of it. */
 #define ONE(name)                                                                                  \
-    {                                                                                              \
-        name, "float a = __uint_as_float(v), r; asm(\"" name                                       \
-              " %0, %1;\" : \"=f\"(r) : \"f\"(a)); return r != r ? ~0u : __float_as_uint(r);"      \
-    }
+    {name, "float a = __uint_as_float(v), r; asm(\"" name                                          \
+           " %0, %1;\" : \"=f\"(r) : \"f\"(a)); return r != r ? ~0u : __float_as_uint(r);"}
 #define TWO(name)                                                                                  \
-    {                                                                                              \
-        name, "float a = __uint_as_float(h), b = __uint_as_float(v), r; asm(\"" name               \
-              " %0, %1, %2;\" : \"=f\"(r) : \"f\"(a), \"f\"(b)); return r != r ? ~0u : "           \
-              "__float_as_uint(r);"                                                                \
-    }
+    {name, "float a = __uint_as_float(h), b = __uint_as_float(v), r; asm(\"" name                  \
+           " %0, %1, %2;\" : \"=f\"(r) : \"f\"(a), \"f\"(b)); return r != r ? ~0u : "              \
+           "__float_as_uint(r);"}
 #define WIDE(name)                                                                                 \
-    {                                                                                              \
-        name, "double a = __hiloint2double(v, h), r; asm(\"" name                                  \
-              " %0, %1;\" : \"=d\"(r) : \"d\"(a)); return r != r ? ~0u : __double2hiint(r) ^ "     \
-              "__double2loint(r);"                                                                 \
-    }
+    {name, "double a = __hiloint2double(v, h), r; asm(\"" name                                     \
+           " %0, %1;\" : \"=d\"(r) : \"d\"(a)); return r != r ? ~0u : __double2hiint(r) ^ "        \
+           "__double2loint(r);"}
 #define HALF(name)                                                                                 \
-    {                                                                                              \
-        name, "unsigned short a = v ^ v >> 16, r; asm(\"" name                                     \
-              " %0, %1;\" : \"=h\"(r) : \"h\"(a)); return r;"                                      \
-    }
+    {name, "unsigned short a = v ^ v >> 16, r; asm(\"" name                                        \
+           " %0, %1;\" : \"=h\"(r) : \"h\"(a)); return r;"}
 
 /* The first are the bare SFU's, in the order of SfuFunction. */
 static const struct {

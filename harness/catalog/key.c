@@ -15,6 +15,7 @@ const KeyRules key_rules[KEY_COUNT] = {
     [KEY_KERNEL] = {.name = "kernel"},
     [KEY_ARGS] = {.name = "args", .separator = ','},
     [KEY_BLOCK] = {.name = "block"},
+    [KEY_SHARED] = {.name = "shared"},
     [KEY_MULTIPLE] = {.name = "multiple"},
     [KEY_PARAM] = {.name = "param", .per_type = true, .separator = ',', .borrowed = true},
     [KEY_MATH] = {.name = "math", .per_type = true, .borrowed = true},

@@ -17,6 +17,7 @@ typedef enum {
     KEY_KERNEL,
     KEY_ARGS,
     KEY_BLOCK,
+    KEY_SHARED,
     KEY_MULTIPLE,
     KEY_PARAM,
     KEY_MATH,

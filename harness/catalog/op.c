@@ -20,9 +20,9 @@ static bool check_keys(const Stanza *stanza, const Format *format, GError **erro
         return fail(error, "choose one of source, cuda and chain");
     if (has[KEY_SOURCE] && !(has[KEY_KERNEL] && has[KEY_ARGS]))
         return fail(error, "a source needs a kernel, and its args, as in n,x,out");
-    if (!has[KEY_SOURCE] &&
-        (has[KEY_KERNEL] || has[KEY_ARGS] || has[KEY_BLOCK] || has[KEY_MULTIPLE]))
-        return fail(error, "kernel, args, block and multiple go with a source");
+    if (!has[KEY_SOURCE] && (has[KEY_KERNEL] || has[KEY_ARGS] || has[KEY_BLOCK] ||
+                             has[KEY_SHARED] || has[KEY_MULTIPLE]))
+        return fail(error, "kernel, args, block, shared and multiple go with a source");
     return true;
 }
 
@@ -137,6 +137,7 @@ static void take_code(Candidate *candidate, const Stanza *stanza, const StanzaEn
                                          .name = g_strdup(stanza_text(stanza, KEY_KERNEL)),
                                          .args = g_strdup(stanza_text(stanza, KEY_ARGS)),
                                          .block = g_strdup(stanza_text(stanza, KEY_BLOCK)),
+                                         .shared = g_strdup(stanza_text(stanza, KEY_SHARED)),
                                          .multiple = g_strdup(stanza_text(stanza, KEY_MULTIPLE))};
     } else {
         candidate->kind = SOURCE_EXPRESSION;
@@ -193,7 +194,8 @@ static void add_warnings(Candidate *candidate, const Stanza *stanza) {
             g_strdup_printf("this is your own [%s], which takes the place of the built-in %s",
                             stanza->name, stanza->replaces));
     const char *fast_math = first_fast_math(candidate->flags_as_typed);
-    if (fast_math && candidate_is(candidate, "precise"))
+    bool compiled = source_is_ptx(candidate) || source_is_cubin(candidate);
+    if (fast_math && !compiled && candidate_is(candidate, "precise"))
         strings_take(&candidate->warnings,
                      g_strdup_printf("your flags have %s, so precise has it too; "
                                      "--without-fast-math leaves it out",

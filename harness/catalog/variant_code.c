@@ -32,8 +32,12 @@ const char *variant_lack(const Variant *variant, const Stanza *stanza, const For
         return "a kernel is not host C; `cpu` gives an expression that is";
     if (variant->on_host && code.key == KEY_CUDA && stanza_asks_for_native(stanza, format))
         return "host C has no native 16-bit arithmetic";
-    if (code.key == KEY_SOURCE && g_str_has_suffix(code.text, ".ptx") && variant->flags[0])
+    if (code.key != KEY_SOURCE || !variant->flags[0])
+        return NULL;
+    if (g_str_has_suffix(code.text, ".ptx"))
         return "the PTX is already compiled, so flags cannot change it";
+    if (g_str_has_suffix(code.text, ".cubin"))
+        return "the cubin is already compiled, so flags cannot change it";
     return NULL;
 }
 

@@ -5,6 +5,7 @@
 #include "harness/compile/cache.h"
 #include "harness/compile/host.h"
 #include "harness/compile/nvrtc.h"
+#include "harness/compile/tools.h"
 #include "harness/run/environment.h"
 #include "reports/plots.h"
 
@@ -17,6 +18,21 @@ static char *describe_toolkit(GError **error) {
     return g_strdup_printf("NVRTC %d.%d, %s; %s", toolkit->major, toolkit->minor, toolkit->library,
                            toolkit->nvcc ? toolkit->nvcc
                                          : "no nvcc, so files must hold device code only");
+}
+
+static char *describe_tool(const CudaTool *tool) {
+    return tool ? g_strdup_printf("%s, %s", tool->version, tool->path) : NULL;
+}
+
+static char *describe_nvdisasm(GError **error) {
+    return describe_tool(tool_nvdisasm(error));
+}
+
+/* Only a .ptx file needs it, so its absence is no problem. */
+static char *describe_ptxas([[maybe_unused]] GError **error) {
+    g_autoptr(GError) absence = NULL;
+    const CudaTool *ptxas = tool_ptxas(&absence);
+    return ptxas ? describe_tool(ptxas) : g_strconcat("none: ", absence->message, NULL);
 }
 
 static char *describe_gpu(GError **error) {
@@ -41,6 +57,8 @@ bool command_doctor(char **arguments, GError **error) {
         const char *name;
         char *(*describe)(GError **error);
     } checks[] = {{"toolkit", describe_toolkit},
+                  {"nvdisasm", describe_nvdisasm},
+                  {"ptxas", describe_ptxas},
                   {"GPU", describe_gpu},
                   {"C compiler", host_compiler_version},
                   {"gnuplot", plots_find_gnuplot},

@@ -3,8 +3,10 @@
 #include "base/signals.h"
 #include "harness/cli/commands.h"
 
+#include <fcntl.h>
 #include <locale.h>
 #include <stdio.h>
+#include <unistd.h>
 
 enum { EXIT_CHECK_FAILED = 1, EXIT_BAD_INPUT = 2 };
 
@@ -57,9 +59,18 @@ static bool dispatch(char **arguments, GError **error) {
     return fail(error, "unknown command '%s'; `ulpscope --help` lists them", arguments[0]);
 }
 
+/* A pipe or a file would take the number of a standard stream that is closed, and be mistaken for
+ * it. Writing to a closed standard output still fails. */
+static void fill_closed_streams() {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", stream == STDERR_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 int main([[maybe_unused]] int count, char **arguments) {
     /* Text is UTF-8 and numbers have a decimal point, whatever the user's locale. */
     setlocale(LC_CTYPE, "C.UTF-8");
+    fill_closed_streams();
     signals_install();
     g_autoptr(GError) error = NULL;
     if (dispatch(arguments + 1, &error))

@@ -10,7 +10,11 @@
 enum { CHECKSUM_LENGTH = 64 };
 
 char *cache_directory(GError **error) {
-    g_autofree char *directory = g_build_filename(g_get_user_cache_dir(), "ulpscope", NULL);
+    return cache_subdirectory(NULL, error);
+}
+
+char *cache_subdirectory(const char *name, GError **error) {
+    g_autofree char *directory = g_build_filename(g_get_user_cache_dir(), "ulpscope", name, NULL);
     if (g_mkdir_with_parents(directory, 0700) == 0 && access(directory, W_OK) == 0)
         return g_steal_pointer(&directory);
     error_set(error, "cannot write to the cache %s: %s; set XDG_CACHE_HOME to a writable folder",

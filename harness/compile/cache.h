@@ -8,6 +8,7 @@
 
 /* Creates the directory if need be, and checks that it is writable. */
 char *cache_directory(GError **error);
+char *cache_subdirectory(const char *name, GError **error);
 
 /* The path of an entry, without extension, for the given compiler, options and source. */
 char *cache_entry(const char *compiler, const char *const *options, const char *source,

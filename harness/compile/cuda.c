@@ -1,183 +1,125 @@
 #include "harness/compile/cuda.h"
 
-#include "base/input.h"
-#include "base/strings.h"
-#include "harness/compile/activity.h"
-#include "harness/compile/cache.h"
-#include "harness/compile/external.h"
+#include "harness/compile/compilers.h"
+#include "harness/compile/disassemble.h"
 #include "harness/compile/extract.h"
-#include "harness/compile/nvrtc.h"
+#include "harness/compile/prebuilt.h"
 #include "harness/compile/source.h"
-#include "harness/emulator/ptx.h"
+#include "harness/compile/toolkit.h"
 
-static GStrv nvcc_command(const char *nvcc, const CudaRequest *request, const char *goal) {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_autofree char *arch = g_strconcat("--gpu-architecture=", request->arch.name, NULL);
-    g_auto(GStrv) words = g_strsplit(goal, " ", 0);
-    g_strv_builder_add_many(builder, nvcc, arch, "--disable-warnings", NULL);
-    g_strv_builder_addv(builder, (const char **)request->flags);
-    g_strv_builder_addv(builder, (const char **)words);
-    return g_strv_builder_end(builder);
-}
+/* What a candidate got, with CODE_PLAIN. */
+typedef struct {
+    const Problem *problem;
+    const Candidate *candidate;
+    const char *arch;
+    CudaCode code;
+    GError *failure;
+} PreparedCode;
 
-/* The extension of the PTX that a group's source gives without its pointers. */
-#define BARE_PTX ".bare.ptx"
+struct Preparation {
+    LIST_OF(PreparedCode) codes;
+};
 
-typedef enum { BUILD_ALONE, BUILD_GROUP, BUILD_GROUP_AND_BARE } NvccBuild;
+static const Preparation *current;
 
-static char *nvcc_compile(const char *nvcc, const CudaRequest *request, NvccBuild build,
-                          GError **error) {
-    g_autofree char *identity = toolkit_identity();
-    g_auto(GStrv) preprocess = nvcc_command(nvcc, request, "-E op.cu");
-    g_auto(GStrv) list_commands = nvcc_command(nvcc, request, "--dryrun -cubin op.cu");
-    g_auto(GStrv) to_ptx = nvcc_command(nvcc, request, "-ptx -o op.ptx op.cu");
-    g_auto(GStrv) to_bare =
-        nvcc_command(nvcc, request, "-D" SOURCE_BARE " -ptx -o op" BARE_PTX " op.cu");
-    g_auto(GStrv) to_cubin = nvcc_command(nvcc, request, "-cubin -o op.cubin op.ptx");
-    External external = {.identity = identity,
-                         .source = request->source,
-                         .input = "op.cu",
-                         .folders = request->folders,
-                         .queries = {preprocess, list_commands},
-                         .steps = {{".ptx", to_ptx}},
-                         .remembers_refusal = build != BUILD_ALONE};
-    ExternalStep *next = &external.steps[1];
-    if (build == BUILD_GROUP_AND_BARE)
-        *next++ = (ExternalStep){BARE_PTX, to_bare};
-    if (request->for_gpu)
-        *next = (ExternalStep){".cubin", to_cubin};
-    activity_report("nvcc");
-    char *entry = external_compile(&external, error);
-    activity_report(NULL);
-    return entry;
-}
-
-/* CUDA 12 made C++17 the default. Older toolkits are given it too, unless the user has chosen. */
-static GStrv flags_with_dialect(const Candidate *candidate, bool for_nvcc, GError **error) {
-    const Toolkit *toolkit = toolkit_open(NULL);
-    g_autofree char *typed = strings_join(candidate->flags, " ");
-    g_autofree char *all =
-        g_strjoin(" ", typed, for_nvcc ? g_getenv("NVCC_PREPEND_FLAGS") : NULL, NULL);
-    bool old = toolkit->major < 12;
-    if (old && g_regex_match_simple("(^|\\s)--?std[= ]c\\+\\+2", all, G_REGEX_RAW, 0)) {
-        error_set(error,
-                  "CUDA %d.%d has no C++20; use -std=c++17, or set CUDA_HOME to CUDA 12 or later",
-                  toolkit->major, toolkit->minor);
+static const PreparedCode *find_prepared(const Candidate *candidate, const char *arch) {
+    if (!current)
         return NULL;
+    FOR_EACH (prepared, current->codes) {
+        if (prepared->candidate == candidate && g_str_equal(prepared->arch, arch))
+            return prepared;
     }
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    /* nvcc takes the last, so this yields to NVCC_APPEND_FLAGS and to a file of options. */
-    if (old && !g_regex_match_simple("(^|\\s)--?std\\b", all, G_REGEX_RAW, 0))
-        g_strv_builder_add(builder, "--std=c++17");
-    if (candidate->flags)
-        g_strv_builder_addv(builder, (const char **)candidate->flags);
-    return g_strv_builder_end(builder);
+    return NULL;
 }
 
-static char *compile(const char *nvcc, const CudaRequest *request, GError **error) {
-    if (nvcc)
-        return nvcc_compile(nvcc, request, BUILD_ALONE, error);
-    activity_report("NVRTC");
-    char *entry = nvrtc_compile(request, error);
-    activity_report(NULL);
-    return entry;
-}
-
-/* Older toolkits declare a 16-bit function only where the hardware has it, and since sm_90 it has
- * all. So if a catalog op compiles for that, the failure only means that it has no such variant. */
-static void excuse_old_arch(const char *nvcc, CudaRequest request, GError **error) {
-    Arch old = request.arch;
-    request.arch = arch_parse("sm_90");
-    request.for_gpu = false;
-    g_autofree char *entry =
-        old.capability < request.arch.capability ? compile(nvcc, &request, NULL) : NULL;
-    if (!entry)
-        return;
-    const Toolkit *toolkit = toolkit_open(NULL);
-    g_clear_error(error);
-    g_set_error(error, ERROR_DOMAIN, ERROR_INAPPLICABLE,
-                "CUDA %d.%d lacks its 16-bit functions on %s", toolkit->major, toolkit->minor,
-                old.name);
-}
-
-static bool read_ptx_file(const char *path, CudaCode *code, GError **error) {
-    char *text = input_read(path, PTX_MAX_BYTES >> 20, error);
-    if (!text)
-        return false;
-    code->ptx = g_bytes_new_take(text, strlen(text) + 1);
-    return true;
-}
-
-/* To name an instance of a template may be what brings it into the PTX. Only a build of the bare
- * file can then tell whether it would be there without that. */
-static bool names_a_template(char *const *names) {
-    for (; *names; names++)
-        if (strchr(*names, '<'))
-            return true;
-    return false;
-}
-
-/* Says whether that gave the kernel's code. It is no error if not: another's name may be wrong. */
-static bool compile_group(const char *nvcc, CudaRequest request, const Problem *problem,
-                          const Candidate *candidate, CudaCode *code) {
-    const UserKernel *kernel = &candidate->kernel;
-    bool with_bare = names_a_template(kernel->compiled_with);
-    g_autofree char *source = source_generate_group(problem, candidate);
-    request.source = source;
-    g_auto(CudaCode)
-        all = {.entry = nvcc_compile(nvcc, &request, with_bare ? BUILD_GROUP_AND_BARE : BUILD_GROUP,
-                                     NULL)};
-    if (!all.entry || !cuda_code_read(&all, all.entry, request.for_gpu))
-        return false;
-    g_autoptr(GBytes) bare = with_bare ? cache_read(all.entry, BARE_PTX) : NULL;
-    if (with_bare && !bare)
-        return false;
-    char *own =
-        extract_kernel(cuda_code_ptx(&all), bare ? g_bytes_get_data(bare, NULL) : NULL, kernel);
-    if (!own)
-        return false;
-    code->ptx = g_bytes_new_take(own, strlen(own) + 1);
-    code->cubin = g_steal_pointer(&all.cubin);
-    code->entry = g_steal_pointer(&all.entry);
-    return true;
+static bool compile(const Problem *problem, const Candidate *candidate, const char *arch,
+                    CodeKind kind, CudaCode *code, GError **error) {
+    if (source_is_compiled(candidate))
+        return prebuilt_read(candidate, arch, kind, code, error);
+    return compilers_build(problem, candidate, arch, kind, code, error);
 }
 
 bool cuda_compile(const Problem *problem, const Candidate *candidate, const char *arch,
                   CodeKind kind, CudaCode *code, GError **error) {
-    *code = (CudaCode){0};
-    if (source_is_ptx(candidate))
-        return read_ptx_file(candidate->kernel.path, code, error);
-    if (!toolkit_check_arch(arch, error))
-        return false;
-    bool reads_files = candidate->kind == SOURCE_FILE || strings_count(candidate->include) > 0;
-    const char *nvcc = reads_files ? toolkit_open(NULL)->nvcc : NULL;
-    g_auto(GStrv) flags = flags_with_dialect(candidate, nvcc != NULL, error);
-    if (!flags)
-        return false;
-    g_autofree char *source = source_generate(problem, candidate, kind == CODE_TIMED);
-    CudaRequest request = {.source = source,
-                           .arch = arch_parse(arch),
-                           .flags = flags,
-                           .folders = candidate->folders,
-                           .for_gpu = kind != CODE_PTX,
-                           .reads_files = reads_files};
-    code->compiler = nvcc ? "nvcc" : "nvrtc";
-    /* NVRTC compiles files anew each time, so a group would only give it more to do. */
-    if (nvcc && strings_count(candidate->kernel.compiled_with) > 1 &&
-        compile_group(nvcc, request, problem, candidate, code))
-        return true;
-    code->entry = compile(nvcc, &request, error);
-    if (!code->entry) {
-        if (problem->built_in && candidate->native)
-            excuse_old_arch(nvcc, request, error);
-        return false;
+    *code = (CudaCode){};
+    /* A user's kernel is timed as it is. */
+    if (kind == CODE_TIMED && candidate->kind == SOURCE_FILE)
+        kind = CODE_PLAIN;
+    const PreparedCode *prepared = kind == CODE_PLAIN ? find_prepared(candidate, arch) : NULL;
+    if (prepared) {
+        *code = cuda_code_copy(&prepared->code);
+        if (prepared->failure)
+            g_propagate_error(error, g_error_copy(prepared->failure));
+        return !prepared->failure;
     }
-    return cuda_code_read(code, code->entry, request.for_gpu) ||
-           fail(error, "the cache entry %s vanished while it was in use", code->entry);
+    return compile(problem, candidate, arch, kind, code, error);
 }
 
 char *cuda_fingerprint(const Candidate *candidate, const CudaCode *code) {
+    if (!code->ptx)
+        return g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, code->cubin);
     g_autofree char *sorted =
         candidate->kernel.compiled_with ? extract_canonical(cuda_code_ptx(code)) : NULL;
     return ptx_without_noise(sorted ? sorted : cuda_code_ptx(code));
+}
+
+Preparation *preparation_new() {
+    g_assert(!current);
+    Preparation *preparation = g_new0(Preparation, 1);
+    current = preparation;
+    return preparation;
+}
+
+void preparation_free(Preparation *preparation) {
+    current = NULL;
+    FOR_EACH (prepared, preparation->codes) {
+        cuda_code_clear(&prepared->code);
+        g_clear_error(&prepared->failure);
+    }
+    g_free(preparation->codes.at);
+    g_free(preparation);
+}
+
+void preparation_add(Preparation *preparation, const Problem *problem, const Candidate *candidate,
+                     const char *arch) {
+    LIST_ADD(preparation->codes, (PreparedCode){problem, candidate, .arch = arch});
+}
+
+/* Only expressions are compiled side by side. Kernels of one file would each compile all of it. */
+static void compile_all(const Preparation *preparation, int threads) {
+    bool side_by_side = threads > 1 && toolkit_open(NULL);
+    FOR_EACH (prepared, preparation->codes)
+        side_by_side = side_by_side && compilers_remember(prepared->problem, prepared->candidate);
+#pragma omp parallel for schedule(dynamic) num_threads(threads) if (side_by_side)
+    for (size_t i = 0; i < preparation->codes.count; i++) {
+        PreparedCode *prepared = &preparation->codes.at[i];
+        compile(prepared->problem, prepared->candidate, prepared->arch, CODE_PLAIN, &prepared->code,
+                &prepared->failure);
+    }
+}
+
+/* Says whether the kernel needs nvdisasm. */
+static bool add_if_unread(GPtrArray *unread, const CudaCode *code, const char *symbol) {
+    g_autoptr(Image) image = symbol ? image_load(code->cubin, symbol, NULL) : NULL;
+    if (!image || disassemble_from_cache(image))
+        return false;
+    g_ptr_array_add(unread, g_steal_pointer(&image));
+    return true;
+}
+
+void preparation_finish(const Preparation *preparation, int threads) {
+    compile_all(preparation, threads);
+    g_autoptr(GPtrArray) unread = g_ptr_array_new_with_free_func((GDestroyNotify)image_free);
+    FOR_EACH (prepared, preparation->codes) {
+        const CudaCode *code = &prepared->code;
+        if (prepared->failure)
+            continue;
+        add_if_unread(unread, code, code->twin);
+        if (!add_if_unread(unread, code, code->kernel))
+            continue;
+        for (char **companion = code->companions; companion && *companion; companion++)
+            add_if_unread(unread, code, *companion);
+    }
+    if (unread->len > 0)
+        disassemble((Image *const *)unread->pdata, unread->len, NULL);
 }

@@ -1,7 +1,7 @@
 #include "harness/compile/extract.h"
 
 #include "harness/compile/source.h"
-#include "harness/emulator/ptx.h"
+#include "harness/ptx/ptx.h"
 
 /* A variable, a function, or a function's declaration. */
 typedef struct {

@@ -1,6 +1,7 @@
 #include "harness/compile/group.h"
 
 #include "base/strings.h"
+#include "harness/compile/compilers.h"
 #include "harness/compile/source.h"
 
 typedef struct {
@@ -11,22 +12,16 @@ typedef struct {
 
 typedef LIST_OF(GroupMember) GroupMembers;
 
-/* Debugging information is one table for all kernels, from which none can be taken out. */
-static bool has_debug_information(const char *flags) {
-    return g_regex_match_simple("^--?(G|device-debug|lineinfo|generate-line-info)$", flags,
-                                G_REGEX_MULTILINE | G_REGEX_RAW, 0);
-}
-
 static void gather(GroupMembers *members, const Problem *owner, const Problem *problem,
                    Candidate *candidate) {
     FOR_EACH (step, candidate->steps) {
         gather(members, owner, step->problem, &step->candidate);
     }
-    if (candidate->kind != SOURCE_FILE || candidate->lack || source_is_ptx(candidate))
+    /* Debugging information is one table for all kernels, from which none can be taken out. */
+    if (candidate->kind != SOURCE_FILE || candidate->lack || source_is_compiled(candidate) ||
+        flags_have_lines(candidate->flags))
         return;
     g_autofree char *flags = strings_join(candidate->flags, "\n");
-    if (has_debug_information(flags))
-        return;
     g_autofree char *folders = strings_join(candidate->folders, "\n");
     g_autofree char *preamble = source_file_preamble(problem, candidate);
     LIST_ADD(*members, (GroupMember){owner, &candidate->kernel,

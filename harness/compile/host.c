@@ -30,16 +30,17 @@ static const char *open_sleef(GError **error) {
     return NULL;
 }
 
-/* An undeclared function would be taken to return an int, and give wrong values quietly. Under
- * GNU's older rule an inline function needs no second definition, as in CUDA. */
+/* An undeclared function would be taken to return an int, and give wrong values quietly; so would
+ * `auto` before C23. Under GNU's older rule an inline function needs no second definition, as in
+ * CUDA. */
 static GStrv cc_command(GStrv flags, const char *const *goal) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add(builder, "cc");
     if (flags)
         g_strv_builder_addv(builder, (const char **)flags);
     g_strv_builder_add_many(builder, "-D_GNU_SOURCE", "-Werror=implicit-function-declaration",
-                            "-fgnu89-inline", "-fno-plt", "-fvisibility=hidden", "-fPIC", "op.c",
-                            NULL);
+                            "-Werror=implicit-int", "-fgnu89-inline", "-fno-plt",
+                            "-fvisibility=hidden", "-fPIC", "op.c", NULL);
     g_strv_builder_addv(builder, (const char **)goal);
     return g_strv_builder_end(builder);
 }

@@ -15,8 +15,7 @@ static GBytes *extract(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgra
                                                   : NULL;
 }
 
-static bool compile(nvrtcProgram program, GStrv options, bool for_gpu, CudaCode *code,
-                    GError **error) {
+static bool compile(nvrtcProgram program, GStrv options, CudaCode *code, GError **error) {
     nvrtcResult result = nvrtc.nvrtcCompileProgram(program, (int)g_strv_length(options),
                                                    (const char *const *)options);
     if (result != NVRTC_SUCCESS) {
@@ -26,9 +25,12 @@ static bool compile(nvrtcProgram program, GStrv options, bool for_gpu, CudaCode 
                            g_strchomp((char *)g_bytes_get_data(log, NULL)));
     }
     code->ptx = extract(program, nvrtc.nvrtcGetPTXSize, nvrtc.nvrtcGetPTX, error);
-    if (code->ptx && for_gpu)
+    if (code->ptx)
         code->cubin = extract(program, nvrtc.nvrtcGetCUBINSize, nvrtc.nvrtcGetCUBIN, error);
-    return code->ptx && (code->cubin || !for_gpu);
+    if (!code->cubin)
+        return false;
+    return g_bytes_get_size(code->cubin) > 0 ||
+           fail(error, "NVRTC makes no machine code with these flags; leave out -dlto");
 }
 
 /* The headers that kernels/standard.h stands in for. */
@@ -44,9 +46,7 @@ static void add_include_path(GStrvBuilder *builder, const char *folder) {
 
 static GStrv options_for(const CudaRequest *request) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_autofree char *target =
-        g_strdup_printf("--gpu-architecture=%s%s", request->for_gpu ? "sm" : "compute",
-                        request->arch.name + strlen("sm"));
+    g_autofree char *target = g_strconcat("--gpu-architecture=", request->arch.name, NULL);
     g_strv_builder_add(builder, target);
     /* From 12.9 NVRTC has a cache of its own, for which it starts the driver. */
     if (toolkit_version() >= 1209)
@@ -67,9 +67,8 @@ static GStrv options_for(const CudaRequest *request) {
     return g_strv_builder_end(builder);
 }
 
-/* Whether NVRTC may read a file other than the headers in toolkit_identity. */
-static bool may_read_files(const CudaRequest *request) {
-    g_autofree char *flags = g_strjoinv(" ", request->flags);
+bool nvrtc_may_read_files(const CudaRequest *request) {
+    g_autofree char *flags = strings_join(request->flags, " ");
     return request->reads_files || strings_count(request->folders) > 0 ||
            g_regex_match_simple("/|pch", flags, G_REGEX_RAW, 0) ||
            g_regex_match_simple("#\\s*include\\b(?! <cuda_(fp|bf)16\\.h>)|__has_include",
@@ -85,8 +84,8 @@ char *nvrtc_compile(const CudaRequest *request, GError **error) {
     if (!entry)
         return NULL;
     g_auto(CudaCode) code = {0};
-    bool from_files = may_read_files(request);
-    if (!from_files && cuda_code_read(&code, entry, request->for_gpu))
+    bool from_files = nvrtc_may_read_files(request);
+    if (!from_files && cuda_code_read(&code, entry))
         return g_steal_pointer(&entry);
     cuda_code_clear(&code);
 
@@ -98,7 +97,7 @@ char *nvrtc_compile(const CudaRequest *request, GError **error) {
                                               empty, standard_headers),
                      error))
         return NULL;
-    bool compiled = compile(program, options, request->for_gpu, &code, error);
+    bool compiled = compile(program, options, &code, error);
     /* NVRTC does not say which files it read, so code from files is compiled each time, and kept
      * under the name of what came out. */
     if (compiled && from_files) {
@@ -108,6 +107,6 @@ char *nvrtc_compile(const CudaRequest *request, GError **error) {
     }
     bool kept = nvrtc_check(nvrtc.nvrtcDestroyProgram(&program), compiled ? error : NULL) &&
                 compiled && entry && cache_write(entry, ".ptx", code.ptx, error) &&
-                (!request->for_gpu || cache_write(entry, ".cubin", code.cubin, error));
+                cache_write(entry, ".cubin", code.cubin, error);
     return kept ? g_steal_pointer(&entry) : NULL;
 }

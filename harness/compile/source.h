@@ -23,7 +23,8 @@ char *source_generate_group(const Problem *problem, const Candidate *candidate);
 /* All of the source of a file's kernel that comes before its name. */
 char *source_file_preamble(const Problem *problem, const Candidate *candidate);
 
-/* Whether the candidate is compiled already. */
-static inline bool source_is_ptx(const Candidate *candidate) {
-    return candidate->kind == SOURCE_FILE && g_str_has_suffix(candidate->kernel.path, ".ptx");
+/* Whether a compiler has this file name for a part of the generated text, other than the op. */
+static inline bool source_is_generated(const char *name) {
+    return g_strv_contains((const char *const[]){"prelude", "op.cu", "loops", "kernel", NULL},
+                           name);
 }

@@ -20,9 +20,10 @@ typedef struct {
 /* Loads NVRTC on first use. */
 const Toolkit *toolkit_open(GError **error);
 
-/* Checks that the toolkit compiles for `arch`, in any spelling of arch.h. If not, says which would.
+/* Checks that the toolkit compiles for a target, in any spelling of arch.h. If not, says which
+ * would.
  */
-bool toolkit_check_arch(const char *arch, GError **error);
+bool toolkit_check_arch(const char *text, GError **error);
 
 /* Tells one build of the toolkit from another. It must be open. */
 char *toolkit_identity(void);

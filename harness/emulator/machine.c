@@ -1,172 +1,142 @@
-#include "harness/emulator/machine.h"
+/* Makes a machine, and sets it up for a launch. */
+#include "harness/emulator/emulator.h"
+#include "harness/emulator/garbage.h"
 
-#include <fenv.h>
+/* CUDA's default, for what recursion and alloca add to a kernel's own stack. */
+enum { GROWING_STACK = 1024, MAX_GRID_HEIGHT = 65535, MAX_BLOCK_DEPTH = 64 };
 
-/* Loops may read any slot as 64 bits wide, so the last has this much room. */
-enum { WIDE_SLOT = 8 * LANES };
-
-static const Instruction *step_instruction(const Program *program, unsigned index) {
-    unsigned body = program->instructions->len;
-    return index < body ? program_instruction(program, index)
-                        : &g_array_index(program->prologue, Instruction, index - body);
-}
-
-static void fill_slot(void *slot, unsigned size, uint64_t value) {
-    for (size_t lane = 0; lane < LANES; lane++)
-        memcpy((uint8_t *)slot + lane * size, &value, size);
-}
-
-static void list_operands(const Instruction *instruction, Slot operands[MAX_SOURCES + 1]) {
-    memcpy(operands, instruction->sources, sizeof instruction->sources);
-    operands[MAX_SOURCES] = instruction->guard;
-}
-
-/* For a slot that is computed once, and read only further down the same basic block, gives the
- * index of the last instruction to read it. For any other slot, 0. */
-static unsigned *find_temporaries(const Program *program) {
-    const unsigned shared = UINT_MAX;
-    unsigned *last_uses = g_new0(unsigned, program->slots->len);
-    g_autofree unsigned *homes = g_new0(unsigned, program->slots->len);
-    for (unsigned number = 1; number <= program->blocks->len; number++) {
-        const BasicBlock *block = &g_array_index(program->blocks, BasicBlock, number - 1);
-        for (unsigned i = block->first; i < block->first + block->count; i++) {
-            const Instruction *instruction = program_instruction(program, i);
-            Slot operands[MAX_SOURCES + 1];
-            list_operands(instruction, operands);
-            for (size_t j = 0; j < G_N_ELEMENTS(operands); j++) {
-                homes[operands[j]] = homes[operands[j]] == number ? number : shared;
-                last_uses[operands[j]] = i;
-            }
-            Slot result = instruction->result;
-            bool fresh = homes[result] == 0 && instruction->action == DO_COMPUTE &&
-                         !instruction->guard && result >= SLOT_FIRST_FREE;
-            homes[result] = fresh ? number : shared;
-        }
-        homes[block->condition] = shared;
+static void add_areas(Machine *machine) {
+    const Image *image = machine->program->image;
+    for (size_t i = 0; i < AREA_BUFFERS; i++)
+        LIST_ADD(machine->areas, (Area){});
+    Area *areas = machine->areas.at;
+    areas[AREA_LOCAL] = (Area){LOCAL_WINDOW, machine->stack_size, .writable = true};
+    if (image->variables)
+        areas[AREA_VARIABLES] =
+            (Area){IMAGE_VARIABLE_BASE, image->variables->len,
+                   g_memdup2(image->variables->data, image->variables->len), .writable = true};
+    for (unsigned bank = 0; bank < CONSTANT_BANKS; bank++) {
+        const GByteArray *bytes = image->banks[bank];
+        if (bytes)
+            areas[AREA_BANKS + bank] =
+                (Area){CONSTANT_WINDOW(bank), bytes->len, .data = bytes->data};
     }
-    for (Slot slot = 0; slot < program->slots->len; slot++)
-        last_uses[slot] = homes[slot] == shared ? 0 : last_uses[slot];
-    return last_uses;
-}
-
-/* A temporary takes the room of one that has just been read for the last time, and so is in the
- * first cache. */
-static void share_rooms(Machine *machine, const unsigned *sizes, const unsigned *last_uses) {
-    const Program *program = machine->program;
-    g_autoptr(GPtrArray) narrow = g_ptr_array_new();
-    g_autoptr(GPtrArray) wide = g_ptr_array_new();
-    for (unsigned i = 0; i < program->instructions->len; i++) {
-        const Instruction *instruction = program_instruction(program, i);
-        GPtrArray *vacant = sizes[instruction->result] == 4 ? narrow : wide;
-        if (last_uses[instruction->result] > 0 && vacant->len > 0)
-            machine->slots[instruction->result] = g_ptr_array_steal_index(vacant, vacant->len - 1);
-        Slot operands[MAX_SOURCES + 1];
-        list_operands(instruction, operands);
-        for (size_t j = 0; j < G_N_ELEMENTS(operands); j++) {
-            vacant = sizes[operands[j]] == 4 ? narrow : wide;
-            if (i > 0 && last_uses[operands[j]] == i &&
-                !g_ptr_array_find(vacant, machine->slots[operands[j]], NULL))
-                g_ptr_array_add(vacant, machine->slots[operands[j]]);
-        }
-    }
-}
-
-/* Gives each slot in use its room. A slot is as wide as the widest opcode that writes it. */
-static void place_slots(Machine *machine, unsigned step_count, const unsigned *last_uses) {
-    const Program *program = machine->program;
-    g_autofree unsigned *sizes = g_new0(unsigned, program->slots->len);
-    for (Slot slot = 0; slot < SLOT_FIRST_FREE; slot++)
-        sizes[slot] = 4;
-    for (unsigned i = 0; i < step_count; i++) {
-        const Instruction *instruction = step_instruction(program, i);
-        Slot operands[] = {instruction->sources[0], instruction->sources[1],
-                           instruction->sources[2], instruction->sources[3],
-                           instruction->guard,      instruction->result};
-        for (size_t j = 0; j < G_N_ELEMENTS(operands); j++)
-            sizes[operands[j]] =
-                MAX(MAX(sizes[operands[j]], 4), program_slot(program, operands[j])->size);
-        if (instruction->opcode)
-            sizes[instruction->result] =
-                MAX(sizes[instruction->result], instruction->opcode->result_size);
-    }
-    for (unsigned i = 0; i < program->blocks->len; i++) {
-        Slot condition = g_array_index(program->blocks, BasicBlock, i).condition;
-        sizes[condition] = MAX(sizes[condition], 4);
-    }
-
-    size_t total = WIDE_SLOT;
-    for (Slot slot = 0; slot < program->slots->len; slot++)
-        total += (size_t)sizes[slot] * LANES;
-    uint8_t *next = machine->registers = g_aligned_alloc0(total, 1, 64);
-    for (Slot slot = 0; slot < program->slots->len; slot++) {
-        if (sizes[slot] == 0)
-            continue;
-        machine->slots[slot] = next;
-        fill_slot(next, sizes[slot], program_slot(program, slot)->value);
-        next += (size_t)sizes[slot] * LANES;
-    }
-    share_rooms(machine, sizes, last_uses);
+    /* A wide load may take in some bytes after the last parameter. The driver's part is not kept.
+     */
+    size_t end = areas[AREA_BANKS].size;
+    size_t start = MIN(image->parameter_base, end);
+    machine->parameters = g_malloc0(end + 16);
+    areas[AREA_BANKS] =
+        (Area){CONSTANT_WINDOW(0) + start, end - start, .data = machine->parameters + start};
 }
 
 Machine *machine_new(const Program *program) {
-    unsigned step_count = program->instructions->len + program->prologue->len;
-    size_t parameter_size = 0;
-    for (size_t i = 0; program_parameter_size(program, i); i++)
-        parameter_size += program_align(program_parameter_size(program, i));
-
-    Machine *machine = g_new(Machine, 1);
-    *machine = (Machine){
-        .program = program,
-        .slots = g_new0(void *, program->slots->len),
-        .steps = g_new0(MachineStep, step_count),
-        .local = g_aligned_alloc0(program->local_size + 4, LANES, 64),
-        .visited = g_new0(uint64_t, program->blocks->len),
-        .own = {{PARAMETER_BASE, parameter_size, g_malloc0(parameter_size), false},
-                {VARIABLE_BASE, program->variables->len, program->variables->data, false}},
-    };
-    g_autofree unsigned *last_uses = find_temporaries(program);
-    place_slots(machine, step_count, last_uses);
-    for (unsigned i = 0; i < step_count; i++) {
-        const Instruction *instruction = step_instruction(program, i);
-        MachineStep *step = &machine->steps[i];
-        step->instruction = instruction;
-        if (instruction->opcode && !instruction->guard && instruction->rounding == FE_TONEAREST)
-            step->loop = instruction->opcode->loop;
-        step->result = machine->slots[instruction->result];
-        for (int j = 0; j < MAX_SOURCES; j++)
-            step->sources[j] = machine->slots[instruction->sources[j]];
-        if (instruction->opcode && instruction->opcode->cost == COST_SPECIAL)
-            step->sources[1] = program->sfu;
-        step->guard = instruction->guard ? machine->slots[instruction->guard] : NULL;
-        step->temporary = last_uses[instruction->result] > 0;
-        step->only_definition = program_slot(program, instruction->result)->definitions == 1;
-    }
+    Machine *machine = g_aligned_alloc0(1, sizeof(Machine), alignof(Machine));
+    machine->program = program;
+    machine->stack_size =
+        (program->image->stack_size + 15) / 16 * 16 + (program->has_stack ? GROWING_STACK : 0);
+    add_areas(machine);
     return machine;
 }
 
-void machine_free(Machine *machine) {
-    g_aligned_free(machine->registers);
-    g_aligned_free(machine->local);
-    g_free(machine->slots);
-    g_free(machine->steps);
-    g_free(machine->visited);
-    g_free(machine->own[BUFFER_PARAMETERS].data);
-    g_free(machine);
+static Wave *wave_new(const Machine *machine, uint32_t first_thread) {
+    Wave *wave = g_aligned_alloc0(1, sizeof(Wave), alignof(Wave));
+    wave->first_thread = first_thread;
+    /* A loop may read a source that it does not use as 8 bytes wide. */
+    wave->storage =
+        g_aligned_alloc0(1, machine->program->storage_size + sizeof machine->scratch, 64);
+    wave->local = g_aligned_alloc0(machine->stack_size, LANES, 64);
+    wave->memos = g_new0(AddressPattern, machine->program->memo_count + 1);
+    wave->conditions = g_new0(Holds, machine->program->blocks.count);
+    return wave;
 }
 
-bool machine_launch(Machine *machine, const Launch *launch, GError **error) {
-    uint8_t *next = machine->own[BUFFER_PARAMETERS].data;
-    for (size_t i = 0, size; (size = program_parameter_size(machine->program, i)) > 0; i++) {
-        memcpy(next, launch->parameters[i], size);
-        next += program_align(size);
+void machine_free(Machine *machine) {
+    for (size_t i = 0; i < BLOCK_WAVES && machine->waves[i]; i++) {
+        g_aligned_free(machine->waves[i]->storage);
+        g_aligned_free(machine->waves[i]->local);
+        g_free(machine->waves[i]->memos);
+        g_free(machine->waves[i]->conditions);
+        g_aligned_free(machine->waves[i]);
     }
-    fill_slot(machine->slots[SLOT_GRID], 4, launch->blocks);
-    fill_slot(machine->slots[SLOT_THREADS], 4, launch->threads);
-    const Program *program = machine->program;
-    g_autoptr(Races) races =
-        program->may_race && !program->race && !launch->costs ? races_new(program, launch) : NULL;
-    machine->races = races;
+    g_free(machine->areas.at[AREA_SHARED].data);
+    g_free(machine->areas.at[AREA_VARIABLES].data);
+    g_free(machine->areas.at);
+    g_free(machine->parameters);
+    g_aligned_free(machine);
+}
+
+static uint64_t volume(const uint32_t size[3]) {
+    return (uint64_t)size[0] * MAX(size[1], 1) * MAX(size[2], 1);
+}
+
+static bool check_launch(const Program *program, const Launch *launch, GError **error) {
+    const Image *image = program->image;
+    const uint32_t *block = launch->block;
+    const uint32_t *required = image->required_block;
+    uint64_t threads = MAX(block[0], block[1]) <= MAX_BLOCK_THREADS ? volume(block) : UINT64_MAX;
+    if (threads == 0 || threads > MAX_BLOCK_THREADS || block[2] > MAX_BLOCK_DEPTH)
+        return fail(error, "a block has from 1 to %d threads, and at most %d in z",
+                    MAX_BLOCK_THREADS, MAX_BLOCK_DEPTH);
+    if (image->max_threads > 0 && threads > image->max_threads)
+        return fail(error, "the kernel's launch bounds allow %u threads in a block, not %u",
+                    image->max_threads, (uint32_t)threads);
+    for (size_t i = 0; required[0] > 0 && i < 3; i++)
+        if (MAX(block[i], 1) != MAX(required[i], 1))
+            return fail(error, "the kernel requires a block of %u,%u,%u threads", required[0],
+                        MAX(required[1], 1), MAX(required[2], 1));
+    if (launch->grid[0] > INT32_MAX || MAX(launch->grid[1], launch->grid[2]) > MAX_GRID_HEIGHT)
+        return fail(error, "a grid has at most %d blocks in x, and %d in y and z", INT32_MAX,
+                    MAX_GRID_HEIGHT);
+    if (program->one_block && volume(launch->grid) > 1)
+        return fail(error, "the program was made for grids of one block");
+    uint64_t shared =
+        (uint64_t)image->shared_static_end - image->shared_start + launch->shared_bytes;
+    return shared <= MAX_SHARED_BYTES ||
+           fail(error, "a block has at most %d bytes of shared memory", MAX_SHARED_BYTES);
+}
+
+/* Says whether that changed anything. */
+static bool update(void *place, const void *value, size_t size) {
+    bool differs = memcmp(place, value, size) != 0;
+    memcpy(place, value, size);
+    return differs;
+}
+
+static void set_shape_and_parameters(Machine *machine, const Launch *launch) {
+    const Image *image = machine->program->image;
+    bool changed = update(&machine->shared_bytes, &launch->shared_bytes, sizeof(uint32_t));
+    for (size_t i = 0; i < 3; i++) {
+        uint32_t blocks = i == 0 ? launch->grid[0] : MAX(launch->grid[i], 1);
+        changed |= update(&machine->grid[i], &blocks, sizeof blocks);
+        changed |= update(&machine->block[i], &(uint32_t){MAX(launch->block[i], 1)}, sizeof blocks);
+    }
+    for (size_t i = 0; i < image->parameters.count; i++) {
+        ParameterPlace place = image->parameters.at[i];
+        changed |= update(machine->parameters + place.offset, launch->parameters[i], place.size);
+    }
+    uint32_t threads = (uint32_t)volume(machine->block);
+    machine->wave_count = (threads + LANES - 1) / LANES;
+    for (uint32_t i = 0; i < BLOCK_WAVES; i++) {
+        if (i < machine->wave_count && !machine->waves[i])
+            machine->waves[i] = wave_new(machine, i * LANES);
+        if (machine->waves[i] && changed)
+            machine->waves[i]->has_invariants = false;
+        if (i < machine->wave_count)
+            machine->waves[i]->lanes = MIN(threads - i * LANES, LANES);
+    }
+}
+
+bool machine_launch(Machine *machine, const Launch *launch, Culprit *culprit, GError **error) {
+    machine->culprit = (Culprit){NO_ADDRESS, NO_ADDRESS};
     machine->launch = launch;
     machine->error = error;
-    return ISA_PICK(executor)->execute(machine);
+    bool ran = check_launch(machine->program, launch, error);
+    if (ran) {
+        set_shape_and_parameters(machine, launch);
+        ran = garbage_run(machine);
+    }
+    if (culprit)
+        *culprit = machine->culprit;
+    return ran;
 }

@@ -1,106 +1,62 @@
 /* The inside of a Program, for the parts of the emulator that build and run one. */
 #pragma once
 
-#include "harness/emulator/addition.h"
+#include "harness/emulator/blocks.h"
+#include "harness/emulator/launch.h"
 
-/* All state spaces share one range of addresses, so cvta is a move. */
-#define PARAMETER_BASE (UINT64_C(1) << 32)
-#define VARIABLE_BASE (UINT64_C(2) << 32)
-#define TRAP_ADDRESS (UINT64_C(4) << 32) /* a trap is a store to it */
-#define LOCAL_BASE (UINT64_C(3) << 32)
-
-/* The index of a register or a constant. */
+/* Where a value's LANES lanes are in a wave's storage, in bytes. */
 typedef uint32_t Slot;
 
-enum { SLOT_NONE, SLOT_THREAD, SLOT_BLOCK, SLOT_GRID, SLOT_THREADS, SLOT_FIRST_FREE };
+enum { NO_SLOT };
 
+/* One pass over a wave's lanes. */
 typedef struct {
-    unsigned size; /* in bytes; registers under 4 leave their upper bits undefined */
-    bool constant;
-    uint64_t value; /* of a constant */
-    unsigned definitions;
-} SlotInfo;
+    LaneLoop loop; /* null unless it is a computation with no guard that rounds to nearest */
+    Slot result, sources[MAX_SOURCES];
+    Slot guard, otherwise;
+    bool guard_inverted;
+    bool same_guard;  /* as the last guarded computation in its block */
+    bool to_register; /* the result must leave alone the lanes that wait elsewhere */
+    bool result_used;
+    bool wide_address; /* of MICRO_LOCATE: it has 8 bytes */
+    uint32_t memo;     /* of MICRO_LOCATE with invariant addresses, its number from 1 */
+    uint32_t instruction;
+    Micro micro; /* its sources mean nothing here */
+} Step;
 
-typedef enum {
-    DO_NOTHING,
-    DO_COMPUTE,
-    DO_BOUND, /* a predicate: is the thread's index in the grid at least a parameter? */
-    DO_LOAD,
-    DO_STORE,
-    DO_ATOMIC, /* an addition to memory; its result, if any, is the old value */
-    DO_BRANCH,
-    DO_LABEL
-} Action;
+typedef LIST_OF(Step) Steps;
 
-/* Branching to this label ends the thread. */
-enum { LABEL_EXIT = 0 };
-
+/* What is run of a BasicBlock. */
 typedef struct {
-    Action action;
-    CostKind cost;
-    Slot result;
-    Slot sources[MAX_SOURCES]; /* for memory: the address, then the value to store or add */
-    Slot guard;                /* a predicate, or SLOT_NONE */
-
-    const Opcode *opcode;
-    int rounding; /* an FE_ mode */
-    bool fusible; /* a mul, add or sub without a rounding modifier */
-    Slot divisor; /* for the reciprocal in an approximate division, and for its scalings */
-
-    unsigned size;      /* of a memory access: 1, 2 or 4 bytes, or for an atomic one 8 */
-    unsigned alignment; /* of the access that this is the start of */
-    uint64_t offset;
-    Addition addition;
-    unsigned stride; /* unless 0, the address is of an array that has an element for each thread */
-
-    unsigned label;
-    bool may_end_block; /* of ptxas: a fence or the like, which does nothing here */
-    unsigned line;      /* of the PTX */
-} Instruction;
-
-#define BLOCK_EXIT UINT32_MAX
-
-typedef struct {
-    unsigned first, count; /* of the program's instructions */
-    Slot condition;        /* SLOT_NONE if all go to `next` */
-    uint32_t taken, next;  /* blocks */
-    unsigned costs[COST_KINDS + 1];
-} BasicBlock;
+    Steps steps;
+    Slot condition, operands[TRANSFER_OPERANDS];
+    bool condition_inverted, condition_invariant;
+    BarrierKind barrier;
+} BlockSteps;
 
 struct Program {
-    GArray *slots;        /* SlotInfo */
-    GArray *instructions; /* Instruction */
-    GArray *prologue;     /* Instruction: the same for every block of threads, so run once */
-    GArray *blocks;       /* BasicBlock: each comes before its successors, but for loops */
-    unsigned label_count;
-    GArray *parameter_sizes; /* size_t */
-    GByteArray *variables;
-    size_t local_size;
-    int arch;        /* as in 90, from .target */
-    GArray *fusions; /* Fused */
+    const Image *image;
+    BasicBlocks blocks;
+    BlockSteps *steps;  /* for each block */
+    Steps prologue;     /* the invariants */
+    Steps block_places; /* the parts of blockIdx that it uses */
+    size_t storage_size;
+    Slot barrier_result;
+    uint32_t memo_count;
+    CostKind *costs; /* for each instruction */
+    bool one_block;
+
+    bool has_stack;
+    bool has_barriers;
+    bool orders_memory; /* it has barriers, or its warps synchronize */
+    int cell_shift;     /* log2 of its narrowest write, which is the size of races.h's cells */
+
     SfuTable sfu[SFU_FUNCTIONS];
-    const char *sfu_doubt; /* of the profile that those are from */
-    const char *doubt;
-    bool may_race;  /* as far as is known before it runs */
-    int cell_shift; /* log2 of its narrowest write, which is the size of races.h's cells */
-    _Atomic(const char *) race; /* a doubt that a launch has raised */
+    _Atomic(const char *) doubt;
 };
 
-/* Parameters, variables and local arrays all start at multiples of this. */
-static inline size_t program_align(size_t size) {
-    return (size + 15) / 16 * 16;
+/* The first reason stays. */
+static inline void program_add_doubt(const Program *program, const char *reason) {
+    if (!program->doubt)
+        ((Program *)program)->doubt = reason;
 }
-
-static inline SlotInfo *program_slot(const Program *program, Slot slot) {
-    return &g_array_index(program->slots, SlotInfo, slot);
-}
-
-static inline Instruction *program_instruction(const Program *program, unsigned index) {
-    return &g_array_index(program->instructions, Instruction, index);
-}
-
-Slot program_register(Program *program, unsigned size);
-Slot program_constant(Program *program, unsigned size, uint64_t value);
-
-/* An unguarded instruction that rounds to nearest. The opcode must exist. */
-Instruction instruction_new(const char *opcode, Slot result, Slot a, Slot b, Slot c);

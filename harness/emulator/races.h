@@ -1,31 +1,57 @@
-/* Notices when a launch's results depend on the order of its threads, and gives the program a
- * doubt. The machine runs them in one order, and a GPU may take any other.
+/* Notices when a result depends on the order of threads. The machine runs them in one order, and a
+ * GPU may take any other.
  *
- * Each cell of writable memory remembers which thread has used it, and how. */
+ * A shadow has a cell for each few bytes of some memory, which remembers who has used them, and
+ * how. */
 #pragma once
 
-#include "harness/emulator/program.h"
+#include "harness/emulator/ordering.h"
+#include "harness/instructions/micro.h"
 
-typedef enum { USE_LOAD = 1, USE_STORE = 2, USE_ADD = 4, USE_OLD_VALUE = 8 } CellUse;
+typedef struct CellHistory CellHistory;
 
-/* A cell's low bits are its uses. The rest name its thread: 0 for none, all ones for several. */
-enum { USE_BITS = 4, ALL_USES = (1 << USE_BITS) - 1 };
+/* Set the first three, and leave the rest as zeros. */
+typedef struct {
+    size_t size;
+    int cell_shift;       /* log2 of a cell's bytes; no write may be narrower */
+    bool is_shared;       /* each block has its own, which starts unwritten */
+    uint32_t *owners;     /* of the cells that one thread has had to itself; see below */
+    CellHistory *history; /* of the others */
+} Shadow;
 
-static inline uint32_t races_owner(uint64_t thread) {
-    return (uint32_t)(thread + 1) << USE_BITS;
-}
+void shadow_clear(Shadow *shadow);
 
-typedef struct Races Races;
+/* One thread's access. */
+typedef struct {
+    size_t offset;
+    const Micro *micro; /* a load, a store or an atomic operation */
+    bool result_used;
+    uint32_t instruction;
+    ThreadName thread;
+    uint64_t old, value, compared;
+} Touch;
 
-/* For one launch. */
-Races *races_new(const Program *program, const Launch *launch);
-void races_free(Races *races);
+typedef enum {
+    HAZARD_NONE,
+    HAZARD_ORDER, /* atomic operations give a result that depends on their order */
+    HAZARD_RACE   /* a plain access meets another thread's write */
+} HazardKind;
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Races, races_free)
+typedef struct {
+    HazardKind kind;
+    const char *reason; /* as a doubt */
+    ThreadName other_thread;
+    uint32_t other_instruction;
+    bool other_wrote;
+} Hazard;
 
-/* The cell of an address and those after it, or NULL if threads cannot share or write it. */
-uint32_t *races_cells(Races *races, uint64_t address);
+/* Sets `read_unwritten` if it reads shared memory that its block has not stored to. */
+Hazard shadow_note(Shadow *shadow, const Ordering *ordering, const Touch *touch,
+                   bool *read_unwritten);
 
-/* Takes note of one thread's access to memory that holds `old`. `value` is stored or added. */
-void races_note(Races *races, const Instruction *access, uint64_t address, uint64_t thread,
-                uint64_t old, uint64_t value);
+/* The quick way, for a kernel in which nothing orders threads. An owner is a ThreadName above these
+ * bits, which say what it did. A caller may claim a cell whose owner is 0 or the same thread. */
+enum { OWNER_LOADED = 1, OWNER_STORED = 2, OWNER_SHIFT = 2 };
+
+/* The owners of the cell at an offset and of those after it. */
+uint32_t *shadow_owners(Shadow *shadow, size_t offset);

@@ -44,8 +44,7 @@ static const ToleranceOutcome *chosen_outcome(const Row *row) {
     return check ? &check->all : NULL;
 }
 
-/* In nanoseconds, or else in instructions, or 0 if neither is known. A correctly rounded division
- * or root is one instruction of PTX, but about eight of machine code. */
+/* In nanoseconds, or else in instructions, or 0 if neither is known. */
 static Estimate cost_of(const Row *row) {
     const Estimate *time = timing_in(row->cost.timing, REGIME_COMPUTE);
     if (!time)
@@ -53,7 +52,7 @@ static Estimate cost_of(const Row *row) {
     if (time)
         return *time;
     const Instructions *instructions = row->cost.instructions;
-    double count = instructions ? instructions->total + 7 * instructions->counts[COST_DIVIDE] : 0;
+    double count = instructions ? instructions->total : 0;
     return (Estimate){count, count, count};
 }
 

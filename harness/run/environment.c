@@ -4,6 +4,7 @@
 #include "harness/compile/cache.h"
 #include "harness/compile/host.h"
 #include "harness/compile/nvrtc.h"
+#include "harness/compile/tools.h"
 #include "harness/run/supervisor.h"
 
 #include <gnu/libc-version.h>
@@ -104,6 +105,9 @@ static bool add_cuda(Environment *environment, const Needs *needs, GError **erro
         return false;
     const Gpu *gpu = environment->gpu;
     if (!environment_check_arch(needs->arch, gpu, error))
+        return false;
+    /* Workers inherit what is found here. */
+    if (!tool_nvdisasm(gpu ? NULL : error) && !gpu)
         return false;
     g_autofree char *native = own_arch(gpu);
     Arch arch = arch_parse(needs->arch ? needs->arch : native);

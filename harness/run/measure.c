@@ -2,6 +2,7 @@
 
 #include "base/strings.h"
 #include "harness/backends/backend.h"
+#include "harness/run/prepare.h"
 #include "harness/sweep/sweep.h"
 
 typedef struct {
@@ -70,6 +71,7 @@ static bool load_kernel(Measurement *measurement, const Candidate *candidate, bo
 static bool load_kernels(Measurement *measurement, GError **error) {
     const Job *job = measurement->job;
     const Candidate *only = measurement->assignment->only;
+    g_autoptr(Preparation) preparation = prepare_job(job, only);
     const Candidate *first = NULL;
     if (policy_needs_precise(job->policy)) {
         first = job_candidate(job, "precise");
@@ -116,20 +118,22 @@ static void describe_problem(Row *row, const Problem *problem) {
     row->own = (MaybeFlag){.value = !problem->built_in, .known = true};
 }
 
-static void describe_code(Row *row, const Kernel *kernel, const char *arch) {
+static void describe_code(Row *row, const Kernel *kernel) {
     const Candidate *candidate = kernel->candidate;
     row->code = g_strdup(kernel->identity);
     row->source = g_strdup(candidate->source);
     if (candidate->kind == SOURCE_FILE) {
         row->kernel = g_strdup(candidate->kernel.name);
         row->args = g_strdup(candidate->kernel.args);
+        row->block = g_strdup(candidate->kernel.block);
+        row->shared = g_strdup(candidate->kernel.shared);
     }
     row->include = g_strdupv(candidate->include);
     row->flags = g_new0(char *, 1);
     strings_add_all(&row->flags, candidate->flags_as_typed);
     row->compiler = g_strdup(kernel->compiler);
-    if (kernel->compiler && !candidate->on_host)
-        row->arch = g_strdup(arch);
+    if (!candidate->on_host)
+        row->arch = g_strdup(kernel->arch.name);
     row->native = candidate->native;
     row->warnings = g_new0(char *, 1);
     strings_add_all(&row->warnings, kernel->warnings);
@@ -152,7 +156,7 @@ static Row make_row(const Measurement *measurement, const LoadedKernel *loaded,
     if (kernel != swept)
         row.same_as = g_strdup(swept->candidate->name);
     describe_problem(&row, job->problem);
-    describe_code(&row, kernel, job->target.arch);
+    describe_code(&row, kernel);
     if (job->plan.is_shard)
         row.hard = g_strdup(job->problem->hard_text);
     return row;

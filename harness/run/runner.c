@@ -1,8 +1,10 @@
 #include "harness/run/runner.h"
 
+#include "base/strings.h"
 #include "harness/compile/group.h"
 #include "harness/run/gpu_keeper.h"
 #include "harness/run/measure.h"
+#include "harness/run/prepare.h"
 #include "harness/run/progress.h"
 
 static bool measure_in_worker(void *assignment, Reply *reply, GError **error) {
@@ -19,8 +21,7 @@ static void move_reply(Results *results, Reply *reply) {
 }
 
 /* If a job fails, each variant is run again alone, which names the culprits and keeps the others.
- * It is then compiled alone too, so that a message has the lines of the PTX that `inspect` shows.
- */
+ * It is then compiled alone too, so that a message has the code that `inspect` shows. */
 static void carry_out(Assignment assignment, const Watch *watch, Results *results) {
     const Job *job = assignment.job;
     g_auto(Reply) reply = {0};
@@ -58,6 +59,39 @@ static void run_job(Job *job, const Watch *watch, Journal *journal, Results *res
         journal_add(journal, job, &added);
 }
 
+/* Their compiling takes some seconds, beside which one start of nvdisasm is little. */
+enum { JOBS_AHEAD = 64 };
+
+static bool prepare_in_worker(void *context, [[maybe_unused]] Reply *reply,
+                              [[maybe_unused]] GError **error) {
+    const Jobs *jobs = context;
+    prepare_jobs_ahead(jobs->at, jobs->count);
+    return true;
+}
+
+/* This only saves time, so it waits little for a compiler. After any failure, each job's own worker
+ * does what is left, and reports what is wrong. */
+static void prepare_ahead(const Run *run, size_t first) {
+    Jobs jobs = {run->jobs.at + first, MIN(run->jobs.count - first, JOBS_AHEAD)};
+    if (jobs.count < 2 || run->environment.gpu || !run->environment.backend)
+        return;
+    unsigned patience = MIN(run->timeouts.running, run->timeouts.compiling);
+    g_auto(Reply) reply = {};
+    supervise(prepare_in_worker, &jobs, &(Watch){.timeouts = {patience, patience}}, &reply, NULL);
+}
+
+/* A compiled file may be for another architecture than was asked for. */
+static void list_archs(Results *results) {
+    g_auto(GStrv) used = NULL;
+    FOR_EACH (row, results->rows)
+        if (row->arch && !strings_contain(used, row->arch))
+            strings_take(&used, g_strdup(row->arch));
+    if (!used)
+        return;
+    g_free(results->environment.arch);
+    results->environment.arch = strings_join(used, ", ");
+}
+
 Results runner_run(const Run *run, Journal *journal) {
     Results results = {.method = METHOD,
                        .environment = environment_copy(&run->environment),
@@ -72,11 +106,14 @@ Results runner_run(const Run *run, Journal *journal) {
     FOR_EACH (job, run->jobs) {
         progress.name = job->problem->name;
         progress_show(&progress, 0);
+        if (progress.done % JOBS_AHEAD == 0)
+            prepare_ahead(run, progress.done);
         run_job(job, &watch, journal, &results);
         progress.done++;
     }
     progress_erase(&progress);
     gpu_keeper_stop(keeper);
+    list_archs(&results);
     return results;
 }
 

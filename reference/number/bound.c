@@ -15,7 +15,7 @@ static BoundUnit read_unit(const char *text) {
     return g_str_equal(text, "abs") ? BOUND_ABSOLUTE : BOUND_RELATIVE;
 }
 
-static void *compile_clause_pattern(void *) {
+static void *compile_clause_pattern([[maybe_unused]] void *unused) {
     /* The last, empty group makes GLib give all the others, matched or not. */
     return g_regex_new("^(abs|rel|) *(" NUMBER ")(?: *\\+ *(" NUMBER ") *\\|x\\|)?"
                        "(?: +for +([xy]|\\|[xy]\\|) +in +(" NUMBER "):(" NUMBER "))?()$",

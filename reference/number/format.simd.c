@@ -19,11 +19,13 @@ static void widen(const Format *format, const void *raw, double *values, size_t 
     }
 }
 
-/* Runs a statement for each i, with RawWord as the unsigned type of the format's size. */
+/* Runs a statement for each i, with RawWord as the unsigned type of the format's size. `word_i` is
+ * i as one, for which GCC need not narrow vectors of indices. */
 #define WITH_WORD(type, statement)                                                                 \
     if (format->size == sizeof(type)) {                                                            \
         typedef type RawWord;                                                                      \
-        for (size_t i = 0; i < count; i++)                                                         \
+        [[maybe_unused]] RawWord word_i = 0;                                                       \
+        for (size_t i = 0; i < count; i++, word_i++)                                               \
             statement;                                                                             \
     }
 #define FOR_EACH_WORD(statement)                                                                   \
@@ -44,7 +46,7 @@ static void pack(const Format *format, const uint64_t *ordinals, void *raw, size
 }
 
 static void count_up(const Format *format, uint64_t first, void *raw, size_t count) {
-    PACK((RawWord)first + (RawWord)i)
+    PACK((RawWord)first + word_i)
 }
 
 static size_t count_equal(const Format *format, uint64_t bits, const void *raw, size_t count) {

@@ -57,6 +57,8 @@ Buffer *find_memory(Kind kind, uint64_t address, size_t size);
 bool is_in_use(const Buffer *memory);
 
 struct CUfunc_st {
+    const Image *image;
     Program *program;
     Machine *machine;
+    uint32_t most_dynamic_shared; /* in bytes */
 };

@@ -1,8 +1,6 @@
 /* The stand-in's streams and events, and the work that waits in them. */
 #include "tests/stand_in/stand_in.h"
 
-enum { MAX_LAUNCH_PARAMETERS = 8 };
-
 struct CUevent_st {
     CUstream stream; /* null until it is recorded */
     bool complete;
@@ -13,8 +11,7 @@ struct CUevent_st {
 typedef struct {
     CUevent event;
     CUfunction function;
-    uint32_t blocks, threads;
-    void *parameters[MAX_LAUNCH_PARAMETERS];
+    Launch launch; /* it owns its parameters, which end with NULL */
     const Buffer *target, *source;
     void *to;
     const void *from;
@@ -46,9 +43,14 @@ bool is_in_use(const Buffer *memory) {
     return false;
 }
 
+/* Where the kernel is one of kernels/loops.cu. */
+static uint64_t *count_of(const Work *work) {
+    return work->launch.parameters[2];
+}
+
 /* Changes the result for one input of 32 bits. */
 static void spoil(const Work *work, uint32_t input) {
-    for (size_t i = 0; i < *(const uint64_t *)work->parameters[2]; i++)
+    for (size_t i = 0; i < *count_of(work); i++)
         if (((const uint32_t *)work->source->data)[i] == input)
             ((uint32_t *)work->target->data)[i] ^= 4;
 }
@@ -58,18 +60,22 @@ static double launch(Work *work) {
     for (guint i = 0; i < objects(DEVICE_MEMORY)->len; i++)
         g_array_append_vals(buffers, objects(DEVICE_MEMORY)->pdata[i], 1);
     if (setting("STAND_IN_SHORT", 0))
-        *(uint64_t *)work->parameters[2] -= (uint64_t)setting("STAND_IN_SHORT", 0);
-    uint64_t costs[COST_KINDS] = {0};
-    Launch launch = {work->blocks, work->threads, work->parameters, (Buffer *)buffers->data,
-                     buffers->len, costs};
+        *count_of(work) -= (uint64_t)setting("STAND_IN_SHORT", 0);
+    size_t count = image_instruction_count(work->function->image);
+    g_autofree Executions *executions = g_new0(Executions, count);
+    Launch launch = work->launch;
+    launch.buffers = (Buffer *)buffers->data;
+    launch.buffer_count = buffers->len;
+    launch.executions = executions;
     g_autoptr(GError) error = NULL;
-    if (!machine_launch(work->function->machine, &launch, &error))
+    if (!machine_launch(work->function->machine, &launch, NULL, &error))
         misuse("a kernel", error->message);
     if (setting("STAND_IN_FLAW", 0))
         spoil(work, (uint32_t)setting("STAND_IN_FLAW", 0));
     double instructions = 0;
-    for (int kind = 0; kind < COST_KINDS; kind++)
-        instructions += (double)costs[kind];
+    for (size_t i = 0; i < count; i++)
+        if (program_cost(work->function->program, i) != COST_FREE)
+            instructions += (double)executions[i].threads;
     return instructions * 100e-9;
 }
 
@@ -92,8 +98,7 @@ static void drain(CUstream stream, bool run) {
                 memset(work->to, work->byte, work->size);
             stream->seconds += copy_seconds(work->size);
         }
-        for (int j = 0; j < MAX_LAUNCH_PARAMETERS; j++)
-            g_free(work->parameters[j]);
+        g_strfreev((char **)work->launch.parameters);
     }
     g_array_set_size(stream->pending, 0);
 }
@@ -176,25 +181,48 @@ CUresult cuMemsetD8Async(CUdeviceptr dstDevice, unsigned char uc, size_t N, CUst
         hStream, (Work){.target = target, .to = data_at(target, dstDevice), .size = N, .byte = uc});
 }
 
+/* The device memory that holds the address, or NULL. */
+static Buffer *memory_at(uint64_t address) {
+    for (guint i = 0; i < objects(DEVICE_MEMORY)->len; i++) {
+        Buffer *memory = objects(DEVICE_MEMORY)->pdata[i];
+        if (address - memory->address < memory->size)
+            return memory;
+    }
+    return NULL;
+}
+
+/* The driver copies the parameters during the call. The first two that are addresses of device
+ * memory are taken for the source and the target. */
+static void take_parameters(Work *work, void *const *parameters) {
+    const Image *image = work->function->image;
+    void **copies = g_new0(void *, image->parameters.count + 1);
+    for (size_t i = 0; i < image->parameters.count; i++) {
+        size_t size = image->parameters.at[i].size;
+        copies[i] = g_memdup2(parameters[i], size);
+        Buffer *memory = size == sizeof(uint64_t) ? memory_at(*(uint64_t *)copies[i]) : NULL;
+        if (!work->source)
+            work->source = memory;
+        else if (!work->target)
+            work->target = memory;
+    }
+    work->launch.parameters = copies;
+}
+
 CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsigned gridDimZ,
                         unsigned blockDimX, unsigned blockDimY, unsigned blockDimZ,
                         unsigned sharedMemBytes, CUstream hStream, void **kernelParams,
                         void **extra) {
     ENTER(cuLaunchKernel, true);
-    REQUIRE(gridDimX > 0 && gridDimX <= INT32_MAX && gridDimY == 1 && gridDimZ == 1);
-    REQUIRE(blockDimX > 0 && blockDimX <= 1024 && blockDimY == 1 && blockDimZ == 1 &&
-            sharedMemBytes == 0);
-    REQUIRE(kernelParams && !extra &&
-            program_parameter_size(f->program, MAX_LAUNCH_PARAMETERS) == 0);
-    /* The driver copies the parameters during the call. */
-    Work work = {.function = f, .blocks = gridDimX, .threads = blockDimX};
-    for (size_t i = 0; program_parameter_size(f->program, i) > 0; i++)
-        work.parameters[i] = g_memdup2(kernelParams[i], program_parameter_size(f->program, i));
-    for (size_t i = 0; !work.target && program_parameter_size(f->program, i) > 0; i++)
-        if (program_parameter_size(f->program, i) == 8 &&
-            *(uint64_t *)kernelParams[i] >= EMULATOR_USER_BASE)
-            *(work.source ? &work.target : &work.source) =
-                find_memory(DEVICE_MEMORY, *(uint64_t *)kernelParams[i], 1);
+    REQUIRE(gridDimX > 0 && gridDimY > 0 && gridDimZ > 0);
+    REQUIRE(blockDimX > 0 && blockDimY > 0 && blockDimZ > 0);
+    REQUIRE(sharedMemBytes <= f->most_dynamic_shared);
+    REQUIRE((kernelParams || f->image->parameters.count == 0) && !extra);
+    Work work = {.function = f,
+                 .launch = {.grid = {gridDimX, gridDimY, gridDimZ},
+                            .block = {blockDimX, blockDimY, blockDimZ},
+                            .shared_bytes = sharedMemBytes,
+                            .race_free = g_str_has_prefix(f->image->name, "ulpscope_")}};
+    take_parameters(&work, kernelParams);
     return enqueue(hStream, work);
 }
 

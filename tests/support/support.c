@@ -11,9 +11,20 @@
 
 static char *scratch;
 
+/* nvdisasm is slow to start, so all tests share its listings, with sanitizers or without. A program
+ * that has been copied to another machine does without. */
+static bool share_listings() {
+    static const char shared[] = SOURCE_ROOT "/build/listings";
+    if (!g_file_test(SOURCE_ROOT "/build", G_FILE_TEST_IS_DIR) ||
+        g_mkdir_with_parents(shared, 0700) != 0 || access(shared, W_OK) != 0)
+        return true;
+    return g_mkdir_with_parents("ulpscope", 0700) == 0 && symlink(shared, "ulpscope/listings") == 0;
+}
+
 int scratch_enter(G_GNUC_UNUSED void **state) {
     scratch = g_dir_make_tmp("ulpscope-test-XXXXXX", NULL);
-    return scratch && chdir(scratch) == 0 && g_setenv("XDG_CACHE_HOME", scratch, TRUE) ? 0 : -1;
+    bool entered = scratch && chdir(scratch) == 0 && g_setenv("XDG_CACHE_HOME", scratch, TRUE);
+    return entered && share_listings() ? 0 : -1;
 }
 
 int scratch_leave(G_GNUC_UNUSED void **state) {

@@ -10,8 +10,8 @@ set ylabel tc '#7a7a7a'
 set title tc '#7a7a7a'
 set key above left Left reverse samplen 1.5 font ',12' tc '#7a7a7a'
 set style fill solid noborder
-set xlabel 'PTX instructions executed per element (a count, not a time)'
-set xrange [0:26.25]
+set xlabel 'Instructions executed per element (a count, not a time)'
+set xrange [0:25.2]
 set yrange [3.6:-0.6]
 set grid xtics lt 1 lc '#c07a7a7a'
 set label 'exp f32' at graph 0, first 0 right offset -1,0 tc '#7a7a7a'
@@ -21,22 +21,22 @@ set label 'div f32' at graph 0, first 3 right offset -1,0 tc '#7a7a7a'
 unset ytics
 set lmargin 11
 plot '-' with boxxyerror lc '#0072b2' title 'precise (count)', '-' with lines lc '#7a7a7a' lw 2 notitle, '-' with lines dt (4,3) lw 2 lc '#7a7a7a' notitle, '-' with boxxyerror lc '#e69f00' title 'intrinsic (count)', '-' with lines lc '#7a7a7a' lw 2 notitle, '-' with lines dt (4,3) lw 2 lc '#7a7a7a' notitle, '-' with boxxyerror lc '#cc79a7' title 'fast-math (count)', '-' with lines lc '#7a7a7a' lw 2 notitle, '-' with lines dt (4,3) lw 2 lc '#7a7a7a' notitle, 
-0 -0.25 0 10 -0.375 -0.125
-0 0.75 0 25 0.625 0.875
+0 -0.25 0 8 -0.375 -0.125
+0 0.75 0 24 0.625 0.875
 0 1.75 0 1 1.625 1.875
-0 2.75 0 1 2.625 2.875
+0 2.75 0 8 2.625 2.875
 e
-10 -0.25
-10 -0.25
+8 -0.25
+8 -0.25
 
-25 0.75
-25 0.75
+24 0.75
+24 0.75
 
 1 1.75
 1 1.75
 
-1 2.75
-1 2.75
+8 2.75
+8 2.75
 
 e
 -1e+30 -0.416667
@@ -52,22 +52,22 @@ e
 -1e+30 2.91667
 
 e
-0 0 0 2 -0.125 0.125
-0 1 0 2 0.875 1.125
+0 0 0 5 -0.125 0.125
+0 1 0 5 0.875 1.125
 0 2 0 1 1.875 2.125
-0 3 0 2 2.875 3.125
+0 3 0 5 2.875 3.125
 e
-2 0
-2 0
+5 0
+5 0
 
-2 1
-2 1
+5 1
+5 1
 
 1 2
 1 2
 
-2 3
-2 3
+5 3
+5 3
 
 e
 -1e+30 -0.166667
@@ -126,7 +126,7 @@ set title tc '#7a7a7a'
 set key above left Left reverse samplen 1.5 font ',12' tc '#7a7a7a'
 set style fill solid noborder
 set xlabel 'billion elements per second'
-set xrange [0:6.89948]
+set xrange [0:2.36004]
 set yrange [3.6:-0.6]
 set grid xtics lt 1 lc '#c07a7a7a'
 set label 'exp f32' at graph 0, first 0 right offset -1,0 tc '#7a7a7a'
@@ -136,35 +136,35 @@ set label 'div f32' at graph 0, first 3 right offset -1,0 tc '#7a7a7a'
 unset ytics
 set lmargin 11
 plot '-' with boxxyerror lc '#009e73' title 'cpu (cpu)', '-' with lines lc '#7a7a7a' lw 2 notitle, '-' with lines dt (4,3) lw 2 lc '#7a7a7a' notitle, 
-0 0 0 0.637078 -0.375 0.375
-0 1 0 0.561575 0.625 1.375
-0 2 0 5.79373 1.625 2.375
-0 3 0 3.64711 2.625 3.375
+0 0 0 0.435035 -0.375 0.375
+0 1 0 0.204389 0.625 1.375
+0 2 0 2.18426 1.625 2.375
+0 3 0 1.60762 2.625 3.375
 e
-0.631598 0
-0.63903 0
+0.433364 0
+0.438315 0
 
-0.558597 1
-0.562426 1
+0.20177 1
+0.206323 1
 
-5.76644 2
-5.85152 2
+2.05403 2
+2.24765 2
 
-3.59594 3
-3.6993 3
+1.57307 3
+1.62421 3
 
 e
-6.35505 -0.5
-6.35505 0.5
+2.01794 -0.5
+2.01794 0.5
 
-6.26873 0.5
-6.26873 1.5
+2.1335 0.5
+2.1335 1.5
 
-6.57093 1.5
-6.57093 2.5
+1.98099 1.5
+1.98099 2.5
 
-4.39268 2.5
-4.39268 3.5
+1.25428 2.5
+1.25428 3.5
 
 e
 
@@ -179,7 +179,7 @@ set title tc '#7a7a7a'
 set key above left Left reverse samplen 1.5 font ',12' tc '#7a7a7a'
 set style fill solid noborder
 set xlabel 'nanoseconds per element'
-set xrange [0:1.83015]
+set xrange [0:4.73108]
 set yrange [3.6:-0.6]
 set grid xtics lt 1 lc '#c07a7a7a'
 set label 'exp f32' at graph 0, first 0 right offset -1,0 tc '#7a7a7a'
@@ -189,22 +189,22 @@ set label 'div f32' at graph 0, first 3 right offset -1,0 tc '#7a7a7a'
 unset ytics
 set lmargin 11
 plot '-' with boxxyerror lc '#009e73' title 'cpu (cpu)', '-' with lines lc '#7a7a7a' lw 2 notitle, '-' with lines dt (4,3) lw 2 lc '#7a7a7a' notitle, 
-0 0 0 1.49497 -0.375 0.375
-0 1 0 1.72599 0.625 1.375
-0 2 0 0 1.625 2.375
-0 3 0 0.0829014 2.625 3.375
+0 0 0 4.0969 -0.375 0.375
+0 1 0 4.38623 0.625 1.375
+0 2 0 0.000582814 1.625 2.375
+0 3 0 0.171003 2.625 3.375
 e
-1.49421 0
-1.49686 0
+2.92598 0
+4.11143 0
 
-1.71531 1
-1.743 1
+4.13688 1
+4.50579 1
 
 0 2
-0 2
+0.00161946 2
 
-0.082603 3
-0.0832638 3
+0.169097 3
+0.173174 3
 
 e
 -1e+30 -0.5
@@ -975,18 +975,18 @@ set ylabel tc '#7a7a7a'
 set title tc '#7a7a7a'
 set key above left Left reverse samplen 1.5 font ',12' tc '#7a7a7a'
 set style fill solid noborder
-set xlabel 'PTX instructions executed per element (a count, not a time)'
+set xlabel 'Instructions executed per element (a count, not a time)'
 set ylabel 'normal ULP'
-set xrange [0:11]
+set xrange [0:8.8]
 set logscale y
 set yrange [0.05:191.236]
 set grid lt 1 lc '#c07a7a7a'
 set key maxcols 2
 set ytics ('≤0.1' 0.1, '1' 1, '10' 10, '100' 100, '1e4' 1e4, '1e6' 1e6, '≥1e8' 1e8)
 plot '-' with xerrorbars pt 7 ps 1.5 lw 2 lc '#0072b2' title 'precise (emulated)', '-' with xerrorbars pt 9 ps 1.35 lw 2 lc '#e69f00' title 'intrinsic (emulated)', '-' with xerrorbars pt 11 ps 1.2 lw 2 lc '#cc79a7' title 'fast-math (emulated)'
-10 1.93099 10 10
+8 1.93099 8 8
 e
-2 63.7452 2 2
+5 63.7452 5 5
 e
 2 63.7452 2 2
 e
@@ -1002,21 +1002,21 @@ set title tc '#7a7a7a'
 set key above left Left reverse samplen 1.5 font ',12' tc '#7a7a7a'
 set style fill solid noborder
 set xlabel 'billion elements per second'
-set xrange [0:6.67281]
+set xrange [0:2.11883]
 set yrange [0.6:-0.6]
 set grid xtics lt 1 lc '#c07a7a7a'
 set label 'exp f32' at graph 0, first 0 right offset -1,0 tc '#7a7a7a'
 unset ytics
 set lmargin 8
 plot '-' with boxxyerror lc '#009e73' title 'cpu (cpu)', '-' with lines lc '#7a7a7a' lw 2 notitle, '-' with lines dt (4,3) lw 2 lc '#7a7a7a' notitle, 
-0 0 0 0.637078 -0.375 0.375
+0 0 0 0.435035 -0.375 0.375
 e
-0.631598 0
-0.63903 0
+0.433364 0
+0.438315 0
 
 e
-6.35505 -0.5
-6.35505 0.5
+2.01794 -0.5
+2.01794 0.5
 
 e
 
@@ -2573,18 +2573,18 @@ set ylabel tc '#7a7a7a'
 set title tc '#7a7a7a'
 set key above left Left reverse samplen 1.5 font ',12' tc '#7a7a7a'
 set style fill solid noborder
-set xlabel 'PTX instructions executed per element (a count, not a time)'
+set xlabel 'Instructions executed per element (a count, not a time)'
 set ylabel 'normal ULP'
-set xrange [0:27.5]
+set xrange [0:26.4]
 set logscale y
 set yrange [0.05:3.1414e+07]
 set grid lt 1 lc '#c07a7a7a'
 set key maxcols 2
 set ytics ('≤0.1' 0.1, '1' 1, '10' 10, '100' 100, '1e4' 1e4, '1e6' 1e6, '≥1e8' 1e8)
 plot '-' with xerrorbars pt 7 ps 1.5 lw 2 lc '#0072b2' title 'precise (emulated)', '-' with xerrorbars pt 9 ps 1.35 lw 2 lc '#e69f00' title 'intrinsic (emulated)', '-' with xerrorbars pt 11 ps 1.2 lw 2 lc '#cc79a7' title 'fast-math (emulated)'
-25 0.864162 25 25
+24 0.864162 24 24
 e
-2 1.04713e+07 2 2
+5 1.04713e+07 5 5
 e
 2 1.04713e+07 2 2
 e
@@ -2600,21 +2600,21 @@ set title tc '#7a7a7a'
 set key above left Left reverse samplen 1.5 font ',12' tc '#7a7a7a'
 set style fill solid noborder
 set xlabel 'billion elements per second'
-set xrange [0:6.58217]
+set xrange [0:2.24017]
 set yrange [0.6:-0.6]
 set grid xtics lt 1 lc '#c07a7a7a'
 set label 'log f32' at graph 0, first 0 right offset -1,0 tc '#7a7a7a'
 unset ytics
 set lmargin 8
 plot '-' with boxxyerror lc '#009e73' title 'cpu (cpu)', '-' with lines lc '#7a7a7a' lw 2 notitle, '-' with lines dt (4,3) lw 2 lc '#7a7a7a' notitle, 
-0 0 0 0.561575 -0.375 0.375
+0 0 0 0.204389 -0.375 0.375
 e
-0.558597 0
-0.562426 0
+0.20177 0
+0.206323 0
 
 e
-6.26873 -0.5
-6.26873 0.5
+2.1335 -0.5
+2.1335 0.5
 
 e
 
@@ -2901,7 +2901,7 @@ set ylabel tc '#7a7a7a'
 set title tc '#7a7a7a'
 set key above left Left reverse samplen 1.5 font ',12' tc '#7a7a7a'
 set style fill solid noborder
-set xlabel 'PTX instructions executed per element (a count, not a time)'
+set xlabel 'Instructions executed per element (a count, not a time)'
 set ylabel 'normal ULP'
 set xrange [0:1.1]
 set logscale y
@@ -2928,21 +2928,21 @@ set title tc '#7a7a7a'
 set key above left Left reverse samplen 1.5 font ',12' tc '#7a7a7a'
 set style fill solid noborder
 set xlabel 'billion elements per second'
-set xrange [0:6.89948]
+set xrange [0:2.36004]
 set yrange [0.6:-0.6]
 set grid xtics lt 1 lc '#c07a7a7a'
 set label 'square f32' at graph 0, first 0 right offset -1,0 tc '#7a7a7a'
 unset ytics
 set lmargin 11
 plot '-' with boxxyerror lc '#009e73' title 'cpu (cpu)', '-' with lines lc '#7a7a7a' lw 2 notitle, '-' with lines dt (4,3) lw 2 lc '#7a7a7a' notitle, 
-0 0 0 5.79373 -0.375 0.375
+0 0 0 2.18426 -0.375 0.375
 e
-5.76644 0
-5.85152 0
+2.05403 0
+2.24765 0
 
 e
-6.57093 -0.5
-6.57093 0.5
+1.98099 -0.5
+1.98099 0.5
 
 e
 
@@ -5741,18 +5741,18 @@ set ylabel tc '#7a7a7a'
 set title tc '#7a7a7a'
 set key above left Left reverse samplen 1.5 font ',12' tc '#7a7a7a'
 set style fill solid noborder
-set xlabel 'PTX instructions executed per element (a count, not a time)'
+set xlabel 'Instructions executed per element (a count, not a time)'
 set ylabel 'normal ULP'
-set xrange [0:2.2]
+set xrange [0:8.8]
 set logscale y
 set yrange [0.05:5.03316e+07]
 set grid lt 1 lc '#c07a7a7a'
 set key maxcols 2
 set ytics ('≤0.1' 0.1, '1' 1, '10' 10, '100' 100, '1e4' 1e4, '1e6' 1e6, '≥1e8' 1e8)
 plot '-' with xerrorbars pt 7 ps 1.5 lw 2 lc '#0072b2' title 'precise (emulated)', '-' with xerrorbars pt 9 ps 1.35 lw 2 lc '#e69f00' title 'intrinsic (emulated)', '-' with xerrorbars pt 11 ps 1.2 lw 2 lc '#cc79a7' title 'fast-math (emulated)'
-1 0.5 1 1
+8 0.5 8 8
 e
-2 1.67772e+07 2 2
+5 1.67772e+07 5 5
 e
 2 1.67772e+07 2 2
 e
@@ -5768,21 +5768,21 @@ set title tc '#7a7a7a'
 set key above left Left reverse samplen 1.5 font ',12' tc '#7a7a7a'
 set style fill solid noborder
 set xlabel 'billion elements per second'
-set xrange [0:4.61232]
+set xrange [0:1.70542]
 set yrange [0.6:-0.6]
 set grid xtics lt 1 lc '#c07a7a7a'
 set label 'div f32' at graph 0, first 0 right offset -1,0 tc '#7a7a7a'
 unset ytics
 set lmargin 8
 plot '-' with boxxyerror lc '#009e73' title 'cpu (cpu)', '-' with lines lc '#7a7a7a' lw 2 notitle, '-' with lines dt (4,3) lw 2 lc '#7a7a7a' notitle, 
-0 0 0 3.64711 -0.375 0.375
+0 0 0 1.60762 -0.375 0.375
 e
-3.59594 0
-3.6993 0
+1.57307 0
+1.62421 0
 
 e
-4.39268 -0.5
-4.39268 0.5
+1.25428 -0.5
+1.25428 0.5
 
 e
 

@@ -1,0 +1,6 @@
+/* What a warp's threads do together: shuffles, votes, matches and reductions. */
+#pragma once
+
+#include "harness/instructions/emit.h"
+
+extern const InstructionRule warp_rules[];
