@@ -115,7 +115,7 @@ RUFF := .tools/bin/ruff
 # kernels/ is not formatted: its text goes into the program as it is.
 LINTED := $(SOURCES) $(wildcard tests/*.c tests/*/*.c scripts/*/*.c)
 lint: $(LINTED:%=tidy/%)
-	clang-format-22 --dry-run --Werror $(LINTED) $(filter-out kernels/%,$(wildcard */*.h */*/*.h))
+	clang-format-22 --dry-run --Werror $(LINTED) $(filter-out kernels/% build/%,$(wildcard */*.h */*/*.h))
 	$(RUFF) check tests scripts
 	$(RUFF) format --check tests scripts
 	mypy --strict --cache-dir $(BUILD)/mypy scripts
