@@ -9,22 +9,21 @@ Signature signature_new(const char *entry) {
 }
 
 static bool read_block(Signature *signature, const char *given, GError **error) {
-    enum { MAX_DEPTH = 64 };
     g_auto(GStrv) sizes = g_strsplit(given, ",", 0);
     size_t count = strings_count(sizes);
     bool valid = count >= 1 && count <= 3;
     for (size_t axis = 0; valid && axis < 3; axis++) {
         uint64_t size = 1;
-        valid = axis >= count ||
-                g_ascii_string_to_unsigned(g_strstrip(sizes[axis]), 10, 1,
-                                           axis == 2 ? MAX_DEPTH : MAX_BLOCK_THREADS, &size, NULL);
+        valid = axis >= count || g_ascii_string_to_unsigned(
+                                     g_strstrip(sizes[axis]), 10, 1,
+                                     axis == 2 ? MAX_BLOCK_DEPTH : MAX_BLOCK_THREADS, &size, NULL);
         signature->block[axis] = (uint32_t)size;
     }
     return (valid && signature_threads(signature) <= MAX_BLOCK_THREADS) ||
            fail(error,
                 "block is X, X,Y or X,Y,Z, with 1 to %d threads in all and Z at most %d, "
                 "not '%s'",
-                MAX_BLOCK_THREADS, MAX_DEPTH, given);
+                MAX_BLOCK_THREADS, MAX_BLOCK_DEPTH, given);
 }
 
 static bool read_shared(Signature *signature, const char *given, GError **error) {

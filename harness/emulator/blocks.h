@@ -37,6 +37,10 @@ typedef struct {
 
 typedef LIST_OF(BasicBlock) BasicBlocks;
 
+static inline uint32_t block_last_instruction(const BasicBlock *block) {
+    return block->first + MAX(block->count, 1) - 1;
+}
+
 /* A block's edges are `taken`, `next` and its destinations. Any of them may be BLOCK_EXIT. */
 static inline size_t block_edge_count(const BasicBlock *block) {
     return 2 + block->destinations.count;

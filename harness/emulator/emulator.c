@@ -44,8 +44,7 @@ static void survey(Program *program, const Flow *flow, const Profile *profile) {
         if (block->ending != END_BARRIER)
             continue;
         program->has_barriers = true;
-        program->steps[i].barrier =
-            flow->meanings[block->first + block->count - 1].transfer.barrier;
+        program->steps[i].barrier = flow->meanings[block_last_instruction(block)].transfer.barrier;
     }
 }
 

@@ -142,7 +142,7 @@ static void link_table(FlowReader *reader, BasicBlock *block, size_t copy, uint3
 }
 
 static void link_block(FlowReader *reader, BasicBlock *block, size_t copy) {
-    uint32_t last = block->first + block->count - 1;
+    uint32_t last = block_last_instruction(block);
     uint32_t after = (last + 1) * INSTRUCTION_BYTES;
     const Transfer *transfer = &reader->flow->meanings[last].transfer;
     switch (transfer->kind) {
@@ -179,8 +179,7 @@ static void link_returns(FlowReader *reader) {
         BasicBlock *block = &reader->flow->blocks.at[i];
         if (block->count == 0)
             continue;
-        const Transfer *transfer =
-            &reader->flow->meanings[block->first + block->count - 1].transfer;
+        const Transfer *transfer = &reader->flow->meanings[block_last_instruction(block)].transfer;
         const Destinations *returns = &reader->copies.at[reader->homes.at[i]].returns;
         if (transfer->kind != TRANSFER_RETURN)
             continue;

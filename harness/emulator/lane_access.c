@@ -20,7 +20,8 @@ static const char *space_of(uint64_t address) {
         return " in shared memory";
     if (window == LOCAL_WINDOW)
         return " in local memory";
-    bool constant = window >= CONSTANT_WINDOW(0) && window < CONSTANT_WINDOW(CONSTANT_BANKS);
+    bool constant =
+        window >= IMAGE_CONSTANT_BASE(0) && window < IMAGE_CONSTANT_BASE(CONSTANT_BANKS);
     return constant ? " in constant memory" : "";
 }
 

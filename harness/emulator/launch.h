@@ -25,7 +25,12 @@ typedef struct {
 
 #define EMULATOR_USER_BASE (UINT64_C(1) << 40)
 
-enum { MAX_BLOCK_THREADS = 1024, MAX_SHARED_BYTES = 227 << 10, FASTEST_BLOCK = 256 };
+enum {
+    MAX_BLOCK_THREADS = 1024,
+    MAX_BLOCK_DEPTH = 64,
+    MAX_SHARED_BYTES = 227 << 10,
+    FASTEST_BLOCK = 256
+};
 
 /* How often an instruction was reached, whether or not its guard held. */
 typedef struct {

@@ -3,7 +3,7 @@
 #include "harness/emulator/garbage.h"
 
 /* CUDA's default, for what recursion and alloca add to a kernel's own stack. */
-enum { GROWING_STACK = 1024, MAX_GRID_HEIGHT = 65535, MAX_BLOCK_DEPTH = 64 };
+enum { GROWING_STACK = 1024, MAX_GRID_HEIGHT = 65535 };
 
 static void add_areas(Machine *machine) {
     const Image *image = machine->program->image;
@@ -19,7 +19,7 @@ static void add_areas(Machine *machine) {
         const GByteArray *bytes = image->banks[bank];
         if (bytes)
             areas[AREA_BANKS + bank] =
-                (Area){CONSTANT_WINDOW(bank), bytes->len, .data = bytes->data};
+                (Area){IMAGE_CONSTANT_BASE(bank), bytes->len, .data = bytes->data};
     }
     /* A wide load may take in some bytes after the last parameter. The driver's part is not kept.
      */
@@ -27,7 +27,7 @@ static void add_areas(Machine *machine) {
     size_t start = MIN(image->parameter_base, end);
     machine->parameters = g_malloc0(end + 16);
     areas[AREA_BANKS] =
-        (Area){CONSTANT_WINDOW(0) + start, end - start, .data = machine->parameters + start};
+        (Area){IMAGE_CONSTANT_BASE(0) + start, end - start, .data = machine->parameters + start};
 }
 
 Machine *machine_new(const Program *program) {

@@ -145,10 +145,6 @@ static inline uint32_t warp_live_bits(const Wave *wave, size_t warp) {
     return bits;
 }
 
-static inline uint32_t block_last_instruction(const BasicBlock *block) {
-    return block->first + MAX(block->count, 1) - 1;
-}
-
 static inline void machine_note_unwritten(Machine *machine, const char *space, const Step *step,
                                           uint32_t thread) {
     if (machine->unwritten.space)

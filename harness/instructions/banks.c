@@ -34,7 +34,7 @@ static MicroValue driver_word(Lowering *lowering, uint32_t offset) {
     if (newer)
         window = 0x120;
     if (offset == window || offset == window + 4)
-        return constant32(lowering, offset == window ? 0 : CONSTANT_WINDOW(3) >> 32);
+        return constant32(lowering, offset == window ? 0 : IMAGE_CONSTANT_BASE(3) >> 32);
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
         if (offset != (newer ? words[i].since_sm_100 : words[i].before_sm_100))
             continue;
@@ -75,7 +75,7 @@ MicroValue read_constant(Lowering *lowering, const SassOperand *operand, unsigne
         MicroValue index = read_register(lowering, operand->reg);
         index = emit(lowering, "add_b32", index, read_register(lowering, operand->uniform));
         emit_micro(lowering, (Micro){MICRO_LOCATE, .sources = {index}, .width = width,
-                                     .number = CONSTANT_WINDOW(operand->bank) | start});
+                                     .number = IMAGE_CONSTANT_BASE(operand->bank) | start});
         return emit_micro(lowering, (Micro){MICRO_LOAD, 4, .width = width});
     }
     if (start % width != 0)

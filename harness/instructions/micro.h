@@ -18,7 +18,6 @@ enum {
 /* Generic addresses. Each window's address has 32 zeros at its low end. */
 #define LOCAL_WINDOW (UINT64_C(3) << 32)
 #define SHARED_WINDOW (UINT64_C(4) << 32)
-#define CONSTANT_WINDOW(bank) ((UINT64_C(8) + (bank)) << 32)
 
 /* What a thread can learn of its launch, beside its parameters. */
 typedef enum {
